@@ -1,0 +1,1 @@
+"""The loss matrix, splits, result types and counting. Internal."""

@@ -1,0 +1,76 @@
+"""Exact binomial and hypergeometric counts."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+
+_FLINT_IS_FASTER_FROM = 300
+
+
+def binomial(n: int, r: int) -> int:
+    """C(n, r), which is 0 outside 0 ≤ r ≤ n."""
+    if not 0 <= r <= n:
+        return 0
+    if min(r, n - r) < _FLINT_IS_FASTER_FROM:
+        return math.comb(n, r)
+    from flint import fmpz
+
+    return int(fmpz.bin_uiui(n, r))
+
+
+def binomial_bits(n: int, r: int) -> float:
+    """About log₂ C(n, r), for cost estimates."""
+    return (math.lgamma(n + 1) - math.lgamma(r + 1) - math.lgamma(n - r + 1)) / math.log(2)
+
+
+@dataclass(frozen=True)
+class Urn:
+    """The ways to draw ``draws`` of ``size`` objects, by the number s of ``marked`` ones drawn.
+
+    >>> list(Urn(size=5, marked=2, draws=2).counts())
+    [3, 6, 1]
+    """
+
+    size: int
+    marked: int
+    draws: int
+
+    @property
+    def support(self) -> range:
+        """The values of s that can occur."""
+        return range(max(0, self.draws - self.size + self.marked), min(self.marked, self.draws) + 1)
+
+    @property
+    def total(self) -> int:
+        return binomial(self.size, self.draws)
+
+    @property
+    def mean(self) -> Fraction:
+        return Fraction(self.marked * self.draws, self.size or 1)
+
+    def count(self, s: int) -> int:
+        return binomial(self.marked, s) * binomial(self.size - self.marked, self.draws - s)
+
+    def step(self, s: int) -> tuple[int, int]:
+        """count(s + 1) / count(s), as a numerator and a denominator."""
+        unmarked_left = self.size - self.marked - self.draws + s + 1
+        return (self.marked - s) * (self.draws - s), (s + 1) * unmarked_left
+
+    def counts(self) -> Iterator[int]:
+        """count(s) over the support, one at a time, since a whole row can take gigabytes."""
+        count = self.count(self.support.start)
+        for s in self.support:
+            yield count
+            up, down = self.step(s)
+            count = count * up // down
+
+    def at_most(self, most: int) -> int:
+        """The sum of count(s) over s ≤ ``most``."""
+        wanted = range(self.support.start, most + 1)
+        return sum(count for _, count in zip(wanted, self.counts(), strict=False))
+
+    @property
+    def step_seconds(self) -> float:
+        """The modelled cost of one step of ``counts``."""
+        return 6e-7 + 4e-10 * binomial_bits(self.size, self.draws) if self.support else 0.0

@@ -1,0 +1,47 @@
+"""A catalogue family, which builds its matrix only on demand."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeAlias
+
+from combo_bounds.core._bits import Array
+from combo_bounds.core._limits import check_shape
+from combo_bounds.core._matrix import LossMatrix, Reading, with_reading
+
+
+@dataclass(frozen=True, repr=False)
+class Family:
+    """A model family from ``combo_bounds.families``, accepted wherever a ``LossMatrix`` is."""
+
+    name: str
+    parameters: Mapping[str, Any] = field(hash=False)
+    size: int
+    """The number of rows."""
+    _build: Callable[[], Array] = field(compare=False)
+
+    def matrix(self) -> LossMatrix:
+        """The loss matrix. Raises ``LimitError`` if it is too large to build."""
+        return self._matrix
+
+    @cached_property
+    def _matrix(self) -> LossMatrix:
+        check_shape(self.size, self.parameters["objects"], str(self))
+        return with_reading(LossMatrix(self._build()), Reading(source=str(self)))
+
+    def __str__(self) -> str:
+        """The family as the command line spells it."""
+        return f"{self.name}:" + ",".join(f"{k}={v}" for k, v in self.parameters.items())
+
+    def __repr__(self) -> str:
+        return f"<Family {self}>"
+
+
+AnyFamily: TypeAlias = LossMatrix | Family
+
+
+def as_matrix(family: AnyFamily) -> LossMatrix:
+    """The matrix of a family. A bare array is taken as a matrix of errors."""
+    if isinstance(family, Family):
+        return family.matrix()
+    return family if isinstance(family, LossMatrix) else LossMatrix(family)

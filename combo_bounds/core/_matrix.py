@@ -1,0 +1,289 @@
+"""The loss matrix."""
+
+import numbers
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NoReturn
+
+import numpy as np
+
+from combo_bounds.core._bits import Array, count_ones, group_equal_rows, pack
+from combo_bounds.core._cells import as_table, binary_cells, is_missing, read_names
+from combo_bounds.core._errors import InputError
+from combo_bounds.core._numbers import read_integer
+
+POLARITIES = ("errors", "correct")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How an input was understood. Every report states it, since a misreading is silent."""
+
+    values: str = "errors"
+    """What a 1 meant in the input: ``errors`` or ``correct``."""
+    rows: str = "algorithms"
+    """What the input's rows were: ``algorithms`` or ``objects``."""
+    source: str | None = None
+    """The file or family that it came from."""
+    notes: tuple[str, ...] = ()
+    """Sentences on whatever else was decided, skipped or changed."""
+
+    def noting(self, *notes: str) -> "Reading":
+        """The same reading with more notes."""
+        return replace(self, notes=(*self.notes, *notes))
+
+
+class LossMatrix:
+    """An immutable family of algorithms, each a named row of zeros and ones, 1 for an error.
+
+    Equal rows are one algorithm, named after the first, and the other names are its aliases.
+    With ``values="correct"`` a 1 in ``array`` is a correct answer.
+
+    >>> family = LossMatrix([[1, 0, 0], [0, 1, 1], [1, 0, 0]], algorithms=["a", "b", "c"])
+    >>> family.algorithms, family.aliases, family.errors
+    (('a', 'b'), (('c',), ()), (1, 2))
+    """
+
+    array: Array
+    """The distinct rows in input order, as a read-only array. 1 is an error."""
+    algorithms: tuple[str, ...]
+    """The name of each distinct row; ``a0``, ``a1``, … by input position if none were given."""
+    aliases: tuple[tuple[str, ...], ...]
+    """For each distinct row, the names of the later rows that equal it."""
+    objects: tuple[str, ...]
+    """The name of each column; ``x0``, ``x1``, … if none were given."""
+    errors: tuple[int, ...]
+    """m(a), the number of errors of each distinct row."""
+    reading: Reading
+    _input_names: tuple[str, ...]
+    _input_rows: Array
+    _memo: dict[str, Any]
+
+    def __init__(
+        self,
+        array: Any,
+        *,
+        algorithms: Iterable[Any] | None = None,
+        objects: Iterable[Any] | None = None,
+        values: str = "errors",
+    ) -> None:
+        if values not in POLARITIES:
+            raise InputError(f"values must be 'errors' or 'correct', not {values!r}")
+        table = as_table(array, "the loss matrix")
+        row_names = read_names(algorithms, len(table), "a", "algorithms")
+        column_names = read_names(objects, table.shape[1], "x", "objects")
+        cells = binary_cells(table, row_names, column_names)
+        packed = pack(cells)
+        first, input_rows = group_equal_rows(packed)
+        _refuse_clash(row_names, input_rows.tolist(), "two different rows")
+        _refuse_clash(column_names, range(len(column_names)), "two columns")
+
+        distinct, errors = np.ascontiguousarray(cells[first]), count_ones(packed[first])
+        if values == "correct":
+            np.logical_not(distinct, out=distinct)
+            errors = len(column_names) - errors
+        self.__dict__.update(
+            # Backed by bytes, so that the read-only flag cannot be cleared.
+            array=np.frombuffer(distinct.tobytes(), np.uint8).reshape(distinct.shape),
+            algorithms=tuple(row_names[row] for row in first.tolist()),
+            aliases=_aliases(row_names, first, input_rows),
+            objects=column_names,
+            errors=tuple(errors.tolist()),
+            reading=Reading(values),
+            _input_names=row_names,
+            _input_rows=input_rows,
+            _memo={},
+        )
+
+    @classmethod
+    def from_predictions(
+        cls,
+        predictions: Any,
+        labels: Any,
+        *,
+        algorithms: Iterable[Any] | None = None,
+        objects: Iterable[Any] | None = None,
+    ) -> "LossMatrix":
+        """The errors of ``predictions``, one row an algorithm, against the true ``labels``.
+
+        >>> LossMatrix.from_predictions([["cat", "dog"], ["cat", "cat"]], ["cat", "dog"]).errors
+        (0, 1)
+        """
+        table = as_table(predictions, "the table of predictions")
+        truth = np.asarray(labels, None if isinstance(labels, np.ndarray) else object)
+        if truth.shape != table.shape[1:]:
+            raise InputError(
+                f"each algorithm (a row) has {table.shape[1]} predictions, "
+                f"but the labels have the shape {truth.shape}"
+            )
+        _refuse_incomparable(table, truth[None, :])
+        matrix = cls(table != truth, algorithms=algorithms, objects=objects)
+        return with_reading(matrix, Reading(notes=("Predictions were compared with labels.",)))
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The numbers of distinct algorithms and of objects."""
+        return len(self.algorithms), len(self.objects)
+
+    @property
+    def rows(self) -> int:
+        """The number of rows before equal ones were merged."""
+        return len(self._input_names)
+
+    def select(
+        self,
+        algorithms: Iterable[str | int] | None = None,
+        objects: Iterable[str | int] | None = None,
+    ) -> "LossMatrix":
+        """The given algorithms on the given objects, each by name or by position.
+
+        >>> LossMatrix([[1, 0, 0], [1, 1, 0]]).select(objects=["x0", "x2"]).aliases
+        (('a1',),)
+        """
+        rows, names = self._input_rows, self._input_names
+        if algorithms is not None:
+            chosen = _positions(algorithms, algorithm_positions(self), len(self), "algorithm")
+            named = [(a, name) for a in chosen for name in (self.algorithms[a], *self.aliases[a])]
+            rows, names = np.array([a for a, _ in named]), tuple(name for _, name in named)
+        cells, column_names = self.array[rows], self.objects
+        if objects is not None:
+            by_name = {name: x for x, name in enumerate(self.objects)}
+            columns = _positions(objects, by_name, len(by_name), "object")
+            cells, column_names = cells[:, columns], tuple(self.objects[x] for x in columns)
+        part = LossMatrix(cells.view(bool), algorithms=names, objects=column_names)
+        return with_reading(part, self.reading)
+
+    def best(self, top: int | None = None, *, max_errors: int | None = None) -> "LossMatrix":
+        """The ``top`` algorithms with fewest errors, or those with at most ``max_errors``.
+
+        They keep their input order, and a tie at the cut goes to the earlier row.
+
+        >>> LossMatrix([[1, 1, 1], [0, 1, 1], [1, 0, 0]]).best(2).algorithms
+        ('a1', 'a2')
+        """
+        kept = sorted(range(len(self)), key=self.errors.__getitem__)
+        if top is not None:
+            kept = kept[: read_integer(top, "top", 1)]
+        if max_errors is not None:
+            most = read_integer(max_errors, "max_errors", 0)
+            kept = [a for a in kept if self.errors[a] <= most]
+            if not kept:
+                raise InputError(
+                    f"no algorithm has at most {most} errors; the best has {min(self.errors)}"
+                )
+        if len(kept) == len(self):
+            return self
+        note = (
+            f"Only the best {len(kept):,} of {len(self):,} algorithms are kept. They were picked "
+            "on all objects, so the figures describe this subfamily alone."
+        )
+        return with_reading(self.select(sorted(kept)), self.reading.noting(note))
+
+    def __len__(self) -> int:
+        return len(self.algorithms)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        return np.array(self.array, dtype, copy=copy)
+
+    def __eq__(self, other: object) -> bool:
+        """Equal cells under equal names, however they were read."""
+        if not isinstance(other, LossMatrix):
+            return NotImplemented
+        same_names = self._labels() == other._labels()
+        return same_names and np.array_equal(self.array, other.array)
+
+    def __hash__(self) -> int:
+        return hash(self._labels())
+
+    def _labels(self) -> tuple[Any, ...]:
+        return self.algorithms, self.aliases, self.objects
+
+    def __setattr__(self, name: str, value: Any) -> NoReturn:
+        raise AttributeError("a LossMatrix is immutable")
+
+    def __delattr__(self, name: str) -> NoReturn:
+        raise AttributeError("a LossMatrix is immutable")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restore, (*input_rows(self), self.objects, self.reading)
+
+    def __repr__(self) -> str:
+        return f"<LossMatrix: {len(self):,} algorithms × {len(self.objects):,} objects>"
+
+
+def with_reading(matrix: LossMatrix, reading: Reading) -> LossMatrix:
+    """A copy that shares the cells, has this reading and remembers no computed structure."""
+    copy = object.__new__(LossMatrix)
+    copy.__dict__.update(matrix.__dict__, reading=reading, _memo={})
+    return copy
+
+
+def input_rows(matrix: LossMatrix) -> tuple[Array, tuple[str, ...]]:
+    """The cells and names of all rows in input order, with equal rows unmerged."""
+    return matrix.array[matrix._input_rows], matrix._input_names
+
+
+def algorithm_positions(matrix: LossMatrix) -> dict[str, int]:
+    """The distinct row that each name or alias stands for."""
+    return dict(zip(matrix._input_names, matrix._input_rows.tolist(), strict=True))
+
+
+def find_algorithm(matrix: LossMatrix, algorithm: str | int) -> int:
+    """The position of an algorithm given by name, alias or position."""
+    if "positions" not in matrix._memo:
+        matrix._memo["positions"] = algorithm_positions(matrix)
+    return _positions([algorithm], matrix._memo["positions"], len(matrix), "algorithm")[0]
+
+
+def _restore(cells: Array, names: Any, objects: Any, reading: Reading) -> LossMatrix:
+    return with_reading(LossMatrix(cells, algorithms=names, objects=objects), reading)
+
+
+def _positions(wanted: Any, by_name: Mapping[str, int], count: int, what: str) -> list[int]:
+    positions = []
+    for item in wanted if isinstance(wanted, Iterable) and not isinstance(wanted, str) else [wanted]:
+        if isinstance(item, str) and item in by_name:
+            positions.append(by_name[item])
+        elif isinstance(item, numbers.Integral) and not isinstance(item, bool):
+            if not 0 <= int(item) < count:
+                raise InputError(f"there is no {what} {item}; positions run from 0 to {count - 1}")
+            positions.append(int(item))
+        else:
+            raise InputError(f"there is no {what} named {item!r}")
+    if not positions:
+        raise InputError(f"no {what} was selected")
+    return list(dict.fromkeys(positions))
+
+
+def _refuse_clash(names: Sequence[str], groups: Sequence[int], where: str) -> None:
+    first_use: dict[str, int] = {}
+    for position, name in enumerate(names):
+        earlier = first_use.setdefault(name, position)
+        if groups[earlier] != groups[position]:
+            raise InputError(f"the name {name!r} is on {where}, {earlier} and {position}")
+
+
+def _aliases(names: Sequence[str], first: Array, group: Array) -> tuple[tuple[str, ...], ...]:
+    later: dict[int, dict[str, None]] = {}
+    for row in np.flatnonzero(first[group] != np.arange(len(group))).tolist():
+        if names[row] != names[first[group[row]]]:
+            later.setdefault(int(group[row]), {})[names[row]] = None
+    return tuple(tuple(later.get(a, ())) for a in range(len(first)))
+
+
+def _refuse_incomparable(predictions: Array, labels: Array) -> None:
+    """A missing value, or text against numbers, would silently count as an error."""
+    holds_text = []
+    for what, table in (("prediction", predictions), ("label", labels)):
+        if table.dtype == object:
+            missing = np.frompyfunc(is_missing, 1, 1)(table).astype(bool)
+            holds_text.append({isinstance(cell, str | bytes) for cell in table.flat})
+        else:
+            missing = table != table
+            holds_text.append({table.dtype.kind in "UST"})
+        if missing.any():
+            row, column = np.argwhere(missing)[0]
+            place = f"row {row}, column {column}" if what == "prediction" else f"object {column}"
+            raise InputError(f"the {what} at {place} is missing")
+    if holds_text[0].isdisjoint(holds_text[1]):
+        raise InputError("predictions and labels cannot match: one is text, the other numbers")

@@ -1,0 +1,146 @@
+"""Reading numbers exactly, and printing them with a chosen rounding."""
+
+import decimal
+import math
+import numbers
+import re
+from decimal import ROUND_CEILING, ROUND_HALF_EVEN, Decimal
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+from combo_bounds.core._errors import InputError, LimitError
+
+Rational: TypeAlias = str | int | float | Fraction | Decimal
+
+MAX_NUMBER_LENGTH = 1_000
+_PLAIN_PRINTING_BITS = 2_000  # below the least limit that int-to-str conversion can be given
+_NUMBER = re.compile(r"[+-]?(\d+/\d+|(\d+\.?\d*|\.\d+)(e(?P<exponent>[+-]?\d+))?)", re.I | re.A)
+
+
+class _LongFraction(Fraction):
+    """A fraction that prints although ``str(int)`` refuses its terms."""
+
+    __slots__ = ()
+
+    def __str__(self) -> str:
+        return fraction_text(self)
+
+    def __repr__(self) -> str:
+        return f"Fraction({Decimal(self.numerator)}, {Decimal(self.denominator)})"
+
+
+def printable(value: Fraction) -> Fraction:
+    """The same fraction, safe to print at any length."""
+    if max(abs(value.numerator), value.denominator).bit_length() < _PLAIN_PRINTING_BITS:
+        return value
+    return _LongFraction(value)
+
+
+def read_rational(value: Rational, name: str) -> Fraction:
+    """The exact number meant. A float means the decimal that it prints as."""
+    if isinstance(value, numbers.Rational) and not isinstance(value, bool):
+        return Fraction(int(value.numerator), int(value.denominator))
+    text = str(value).strip()
+    if len(text) > MAX_NUMBER_LENGTH:
+        raise LimitError(f"{name} has {len(text):,} characters; the limit is {MAX_NUMBER_LENGTH:,}")
+    match = _NUMBER.fullmatch(text)
+    if match and abs(int(match["exponent"] or 0)) > MAX_NUMBER_LENGTH:
+        raise LimitError(f"{name} is {text}; the limit on exponents is ±{MAX_NUMBER_LENGTH:,}")
+    if not match or re.search(r"/0+$", text):
+        raise InputError(f"{name} must be a number such as 0.05 or 1/20, not {text!r}")
+    return Fraction(text)
+
+
+def read_eps(value: Rational) -> Fraction:
+    """A threshold on the gap, which lies in [−1, 1]."""
+    eps = read_rational(value, "eps")
+    if abs(eps) > 1:
+        raise InputError(f"eps is a difference of error rates, from -1 to 1, not {short_text(eps)}")
+    return eps
+
+
+def read_level(value: Rational, name: str) -> Fraction:
+    """A probability strictly between 0 and 1."""
+    level = read_rational(value, name)
+    if not 0 < level < 1:
+        raise InputError(f"{name} must lie strictly between 0 and 1, not {short_text(level)}")
+    return level
+
+
+def read_integer(value: Any, name: str, least: int, limit: int | None = None) -> int:
+    """A whole number: bad input below ``least``, and beyond a limit above ``limit``."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
+        raise InputError(f"{name} must be a whole number, not {value!r}")
+    number = int(value)
+    if number < least:
+        raise InputError(f"{name} must be at least {least}, not {show_count(number)}")
+    if limit is not None and number > limit:
+        raise LimitError(f"{name} is {show_count(number)}; the limit is {limit:,}")
+    return number
+
+
+def read_positive(value: Rational, name: str) -> float:
+    """A positive amount, such as seconds or gigabytes."""
+    amount = read_rational(value, name)
+    if amount <= 0:
+        raise InputError(f"{name} must be positive, not {short_text(amount)}")
+    return float(min(amount, 10**15))
+
+
+def _rounded(value: Fraction, digits: int, rounding: str) -> Decimal:
+    context = decimal.Context(digits, rounding, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX)
+    quotient = context.divide(Decimal(value.numerator), Decimal(value.denominator))
+    return context.quantize(quotient, Decimal((0, (1,), quotient.adjusted() - digits + 1)))
+
+
+def decimal_text(value: Fraction, digits: int, rounding: str = ROUND_HALF_EVEN) -> str:
+    """``value`` to ``digits`` significant digits.
+
+    >>> decimal_text(Fraction(1, 3), 4, ROUND_CEILING), decimal_text(Fraction(1, 10**9), 2)
+    ('0.3334', '1.0e-9')
+    """
+    if not value:
+        return "0"
+    rounded = _rounded(value, digits, rounding)
+    return format(rounded, "f" if -6 <= rounded.adjusted() < digits else "e")
+
+
+def short_text(value: Fraction, digits: int = 6, rounding: str = ROUND_HALF_EVEN) -> str:
+    """At most ``digits`` significant digits, with no trailing zeros."""
+    mantissa, e, exponent = decimal_text(value, digits, rounding).partition("e")
+    if "." in mantissa:
+        mantissa = mantissa.rstrip("0").rstrip(".")
+    return mantissa + e + exponent
+
+
+def fraction_text(value: Fraction) -> str:
+    """``p/q`` in full. Decimal has no limit on digits, so the interpreter's is left alone."""
+    numerator = str(Decimal(value.numerator))
+    return numerator if value.denominator == 1 else f"{numerator}/{Decimal(value.denominator)}"
+
+
+def key_text(value: Fraction) -> str:
+    """The shortest decimal that equals ``value``, or else ``p/q``."""
+    places = value.denominator.bit_length()
+    if 10**places % value.denominator:
+        return fraction_text(value)
+    text = format(_rounded(value, places + abs(value.numerator).bit_length(), ROUND_CEILING), "f")
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def show_count(count: int) -> str:
+    """A count for a message: in full while it is short."""
+    return f"{count:,}" if abs(count) < 10**15 else f"about {short_text(Fraction(count), 2)}"
+
+
+def float_above(value: Fraction) -> float:
+    """The least float that is at least ``value``, both exactly and as it prints."""
+    nearest = float(value)
+    while nearest < value or Fraction(repr(nearest)) < value:
+        nearest = math.nextafter(nearest, math.inf)
+    return nearest
+
+
+def float_below(value: Fraction) -> float:
+    """The greatest float that is at most ``value``, both exactly and as it prints."""
+    return 0.0 - float_above(-value)

@@ -1,0 +1,100 @@
+"""The kinds of number. An exact one is a plain ``Fraction``; the others say what they are."""
+
+from dataclasses import dataclass
+from decimal import ROUND_CEILING, ROUND_FLOOR
+from fractions import Fraction
+from typing import TypeAlias
+
+from combo_bounds.core._numbers import decimal_text, float_above, printable, short_text
+
+
+@dataclass(frozen=True, repr=False)
+class Interval:
+    """Two rationals between which the true value lies with certainty."""
+
+    low: Fraction
+    high: Fraction
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "low", printable(self.low))
+        object.__setattr__(self, "high", printable(self.high))
+
+    @property
+    def width(self) -> Fraction:
+        return printable(self.high - self.low)
+
+    def __contains__(self, value: Fraction | float) -> bool:
+        return self.low <= value <= self.high
+
+    def __repr__(self) -> str:
+        return f"Interval{range_text(self.low, self.high)}"
+
+
+@dataclass(frozen=True, repr=False)
+class Estimate:
+    """A sampled value. [low, high] covers the truth with probability at least ``confidence``."""
+
+    value: float
+    low: float
+    high: float
+    confidence: float
+    splits: int
+    seed: int
+    certified: Interval | None = None
+    """An interval that holds with certainty, when one was computed too."""
+
+    def __contains__(self, value: Fraction | float) -> bool:
+        return self.low <= value <= self.high
+
+    def __repr__(self) -> str:
+        ends = range_text(Fraction(self.low), Fraction(self.high))
+        return (
+            f"Estimate({self.value:.6g} in {ends}, confidence={self.confidence}, "
+            f"splits={self.splits}, seed={self.seed})"
+        )
+
+
+@dataclass(frozen=True, repr=False)
+class UpperBound:
+    """A number proven to be at least ``target``. It is not clipped at 1."""
+
+    value: Fraction
+    """The bound itself if it is rational, or else a rational just above it."""
+    target: str
+    """What is bounded, such as ``eof``, ``eof_max`` or ``tail``."""
+    is_rational: bool = True
+    """Whether ``value`` is the bound itself, with no rounding."""
+    digits: int = 15
+    lambda_: Fraction | float | None = None
+    """The optimal Chernoff parameter; 0 or ``math.inf`` when the infimum is a limit."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "value", printable(self.value))
+
+    @property
+    def decimal(self) -> str:
+        """The bound rounded up to ``digits`` significant digits."""
+        return decimal_text(self.value, self.digits, ROUND_CEILING)
+
+    def __float__(self) -> float:
+        return float_above(self.value)
+
+    def __repr__(self) -> str:
+        return f"UpperBound({self.target} <= {self.decimal})"
+
+
+@dataclass(frozen=True)
+class Unavailable:
+    """Stands in a report for a number or a section that it lacks."""
+
+    kind: str
+    """``not_applicable`` if an assumption fails, ``skipped`` if it would not fit a limit."""
+    reason: str
+
+
+Value: TypeAlias = Fraction | Interval | Estimate
+
+
+def range_text(low: Fraction, high: Fraction, digits: int = 6) -> str:
+    """``[low, high]``, rounded outward."""
+    return f"[{short_text(low, digits, ROUND_FLOOR)}, {short_text(high, digits, ROUND_CEILING)}]"

@@ -1,0 +1,1 @@
+"""The law of a learning method: exact, enclosed or sampled. Internal."""

@@ -1,0 +1,1 @@
+"""The assembled analysis and its renderings. Internal."""

@@ -1,0 +1,1 @@
+"""The splitting–connectivity graph and the cube criterion. Internal."""
