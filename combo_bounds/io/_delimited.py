@@ -1,0 +1,62 @@
+"""Delimited text, as rows of cells."""
+
+import csv
+import re
+from collections.abc import Iterator
+from itertools import chain
+
+from combo_bounds.core._errors import InputError
+from combo_bounds.io._rows import Row, filled_width, take_head
+from combo_bounds.io._spelling import CORNER, is_value
+
+# A tie goes to the earlier, since the later ones also occur inside numbers and names.
+_SEPARATORS = "\t;,| "
+_SAMPLED_LENGTH = 400
+
+
+def delimited_rows(lines: Iterator[str], where: str) -> Iterator[Row]:
+    head = take_head(lines)
+    separator = _separator(head)
+    # Strict, or a stray quotation mark would swallow the rows after it.
+    reader = csv.reader(chain(head, lines), delimiter=separator, skipinitialspace=True, strict=True)
+    line = 1
+    try:
+        for cells in reader:
+            if separator == " " and cells[:1] == ["#"]:
+                cells = [" ".join(cells)]  # the words of a comment are not columns
+            yield Row(line, cells)
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f"{where}, line {line} cannot be split into cells ({error}); "
+            "check its quotation marks and separators"
+        ) from None
+
+
+def _separator(lines: list[str]) -> str:
+    """The separator that uncovers the most values, and leaves the fewest other pieces.
+
+    ``csv.Sniffer`` goes by how often a character occurs, so it splits ``1,0;0,0`` at the commas.
+    """
+    if lines and re.match(CORNER + r",\S", lines[0]):
+        return ","  # our own layout, whatever its names hold
+
+    def evidence(separator: str) -> tuple[int, int, int]:
+        ending_in_value = values = pieces = 0
+        for line in lines:
+            end = line[-_SAMPLED_LENGTH:]
+            cells = next(csv.reader([end], delimiter=separator, skipinitialspace=True), [])
+            width = filled_width(cells)
+            if width > 1 and (found := sum(map(is_value, cells))):
+                ending_in_value += is_value(cells[width - 1])
+                values += found
+                pieces += width
+        # A few lines may end in a number by chance, as a title does.
+        return ending_in_value if 2 * ending_in_value >= filled else 0, values, -pieces
+
+    filled = sum(bool(line.strip()) for line in lines)
+    best = max(_SEPARATORS, key=evidence)
+    if evidence(best)[1]:
+        return best
+    # There is no value to go by, but the right cells make a better message.
+    return max(_SEPARATORS[:-1], key=lambda s: sum(line.count(s) for line in lines))

@@ -1,0 +1,77 @@
+"""How losses and names are spelled in a cell."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+CORNER = "algorithm"
+"""The first cell of the tables that we write."""
+
+# No leading zeros: 01 is a bit string or an id, not a loss.
+_ZERO = re.compile(r"[+-]?0([.,]0*)?(e[+-]?\d+)?|false|ложь", re.I)
+_ONE = re.compile(r"\+?1([.,]0*)?(e[+-]?0+)?|true|истина", re.I)
+_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?%?", re.I)
+_MISSING = {"", "-", "?", ".", "na", "n/a", "#n/a", "<na>", "nan", "none", "null"}
+# What a spreadsheet would run as a formula or turn into a number or a date, or we would trim.
+_FRAGILE_NAME = re.compile(r"[=+\-@#\s].*|.*\s|[\d\W]*", re.S)
+_DIGITS_TO_BITS = bytes.maketrans(b"01", b"\0\1")
+
+
+def read_bit(cell: str) -> int | None:
+    """The 0 or 1 that a cell spells, if it spells one."""
+    text = cell.strip()
+    return 0 if _ZERO.fullmatch(text) else 1 if _ONE.fullmatch(text) else None
+
+
+# A file uses few spellings, so each is parsed once.
+_remembered_bit = lru_cache(maxsize=256)(read_bit)
+
+
+def read_bits(cells: Sequence[str]) -> bytes | None:
+    """One byte a cell, or None if some cell is not 0 or 1."""
+    if cells and len(cells[0]) == 1:
+        digits = "".join(cells).encode("ascii", "replace")
+        if len(digits) == len(cells) and all(cells) and not digits.translate(None, b"01"):
+            return digits.translate(_DIGITS_TO_BITS)
+    try:
+        return bytes(map(_remembered_bit, cells))  # type: ignore[arg-type]
+    except TypeError:
+        return None
+
+
+def is_bit(cell: str) -> bool:
+    return read_bit(cell) is not None
+
+
+def is_value(cell: str) -> bool:
+    """Whether a cell is a number or a truth value, in range or not."""
+    return bool(_NUMBER.fullmatch(cell.strip())) or is_bit(cell)
+
+
+def is_word(cell: str) -> bool:
+    """Whether a cell is text that stands neither for a value nor for a missing one."""
+    return cell.strip().lower() not in _MISSING and not is_value(cell)
+
+
+def spell_name(name: str) -> str:
+    """The name, behind an apostrophe if it would not otherwise stay the same text.
+
+    >>> [spell_name(name) for name in ("svm", "=1+1", "0")]
+    ['svm', "'=1+1", "'0"]
+    """
+    return "'" + name if _is_fragile(name) else name
+
+
+def read_name(cell: str) -> str:
+    """The inverse of ``spell_name``. Spaces around any other name are only layout."""
+    return cell[1:] if cell.startswith("'") and _is_fragile(cell) else cell.strip()
+
+
+def _is_fragile(name: str) -> bool:
+    bare = name.lstrip("'")
+    return bool(_FRAGILE_NAME.fullmatch(bare)) or is_value(bare)
+
+
+def show_cell(cell: str) -> str:
+    """A cell for a message, cut short."""
+    return repr(cell if len(cell) <= 40 else cell[:39] + "…")
