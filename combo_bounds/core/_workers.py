@@ -1,0 +1,64 @@
+"""Independent pieces of work, run on threads or on any executor and returned in order."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from combo_bounds.core._numbers import read_integer
+
+_MAX_JOBS = 4096
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Workers:
+    jobs: int
+    executor: Executor | None = None
+
+    @classmethod
+    def of(cls, jobs: int | None, executor: Executor | None = None) -> "Workers":
+        if jobs is not None:
+            jobs = read_integer(jobs, "jobs", 1, _MAX_JOBS)
+        if executor is None:  # more threads than cores would only make the estimates wrong
+            return cls(min(jobs or _MAX_JOBS, _usable_cores()))
+        return cls(jobs or _usable_cores(), executor)
+
+    @property
+    def local(self) -> "Workers":
+        """Threads of this process, for work that is too entangled to send away."""
+        return Workers.of(self.jobs)
+
+    def map(
+        self, function: Callable[..., Result], pieces: Iterable[tuple[Any, ...]]
+    ) -> Generator[Result, None, None]:
+        """Results in the order of ``pieces``, of which only a few are taken ahead.
+
+        So a run can stop at any result, and what it has is the same for any number of workers.
+        """
+        if self.executor is None and self.jobs == 1:
+            yield from (function(*piece) for piece in pieces)
+            return
+        executor = self.executor or ThreadPoolExecutor(self.jobs)
+        running: deque[Future[Result]] = deque()
+        try:
+            for piece in pieces:
+                running.append(executor.submit(function, *piece))
+                if len(running) >= 2 * self.jobs:
+                    yield running.popleft().result()
+            while running:
+                yield running.popleft().result()
+        finally:
+            for future in running:
+                future.cancel()
+            if self.executor is None:
+                executor.shutdown()
+
+
+def _usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

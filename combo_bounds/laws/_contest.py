@@ -1,0 +1,110 @@
+"""A learning method as a contest, with the reductions that every engine starts from.
+
+Each method chooses the least ``train errors + handicap``, with ties going to the earlier entrant
+or, for ``randomized``, shared. For ``max-gap``, ℓk·δ = mℓ − sL, so the handicap is ⌊−mℓ/L⌋ and the
+remainder of that division joins the order of the entrants.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from combo_bounds.core._bits import Array, count_ones, group_equal_rows, pack
+from combo_bounds.core._budget import progress, spend
+from combo_bounds.core._matrix import LossMatrix
+from combo_bounds.core._split import Split
+
+_COMPARED_WORDS = 60_000_000
+"""How much may be spent on finding algorithms that never win. Any that are missed only cost time."""
+
+
+@dataclass(frozen=True, eq=False)
+class Contest:
+    """The algorithms that may win, in tie order, and the objects on which they differ."""
+
+    split: Split
+    shares_ties: bool
+    entrants: Array
+    """Their positions in the matrix."""
+    errors: Array
+    handicaps: Array
+    rows: Array
+    """Their errors on the contested objects."""
+    common_errors: int
+    """The number of objects on which all of them err."""
+
+    @property
+    def contested(self) -> int:
+        return self.rows.shape[1]
+
+    @property
+    def common_correct(self) -> int:
+        return self.split.objects - self.contested - self.common_errors
+
+    @property
+    def sizes(self) -> range:
+        """The numbers t of contested objects that a train set can hold."""
+        fewest = max(0, self.contested - self.split.test)
+        return range(fewest, min(self.contested, self.split.train) + 1)
+
+    @cached_property
+    def blocks(self) -> tuple[Array, Array]:
+        """The distinct contested columns, one a row, and how many objects have each."""
+        return group_columns(self.rows)
+
+
+def group_columns(rows: Array) -> tuple[Array, Array]:
+    first, group = group_equal_rows(pack(rows.T))
+    return np.ascontiguousarray(rows.T[first]), np.bincount(group)
+
+
+def tie_order(errors: Array, method: str) -> Array:
+    """The rows in the order in which they win when the method's objective is equal."""
+    return np.argsort(errors if method in ("optimistic", "randomized") else -errors, kind="stable")
+
+
+def make_contest(matrix: LossMatrix, split: Split, method: str) -> Contest:
+    errors = np.array(matrix.errors)
+    entrants = tie_order(errors, method)
+    handicaps = np.zeros(len(errors), np.int64)
+    if method == "max-gap":
+        handicaps, remainders = np.divmod(-errors * split.train, split.objects)
+        entrants = entrants[np.argsort(remainders[entrants], kind="stable")]
+    shares_ties = method == "randomized"
+    entrants = entrants[_may_win(pack(matrix.array)[entrants], handicaps[entrants], split, shares_ties)]
+    rows = matrix.array[entrants]
+    by_all, by_any = rows.all(axis=0), rows.any(axis=0)
+    return Contest(
+        split=split,
+        shares_ties=shares_ties,
+        entrants=entrants,
+        errors=errors[entrants],
+        handicaps=handicaps[entrants] - handicaps[entrants].min(),
+        rows=rows.compress(by_any & ~by_all, axis=1),
+        common_errors=int(by_all.sum()),
+    )
+
+
+def _may_win(packed: Array, handicaps: Array, split: Split, shares_ties: bool) -> Array:
+    """Drop each a that some b beats even on the split that is best for a."""
+    errors = count_ones(packed)
+    kept = np.ones(len(packed), bool)
+    alive, compared = np.arange(len(packed)), 0
+    for b in np.argsort(errors, kind="stable"):
+        if compared > _COMPARED_WORDS:
+            break
+        if not kept[b]:
+            continue
+        progress("Dropping algorithms that cannot win")
+        words = len(alive) * (packed.shape[1] + 8)
+        compared += words + 4_000
+        spend(2e-5 + 3e-9 * words)
+        only_a = count_ones(packed[alive] & ~packed[b])
+        only_b = only_a + errors[b] - errors[alive]
+        best_lead = np.minimum(only_b, split.train) - np.maximum(0, only_a - split.test)
+        best_lead += handicaps[b] - handicaps[alive]
+        beaten = (best_lead < 0) | ((best_lead == 0) & (alive > b) & (not shares_ties))
+        kept[alive[beaten]] = False
+        alive = alive[~beaten]
+    return alive

@@ -1,0 +1,77 @@
+"""The compiled inner loop of enumeration. Importing this module imports numba."""
+
+import numpy as np
+from numba import njit
+
+from combo_bounds.core._bits import Array
+
+_TILE = 1024
+"""Subsets scored together: few enough for their keys to stay in the cache."""
+
+
+@njit(nogil=True, cache=True)
+def tally_pairs(
+    left: Array,
+    left_weights: Array,
+    right: Array,
+    right_weights: Array,
+    shift: int,
+    shares_ties: bool,
+    counts: Array,
+) -> None:
+    """Count the winning key of every union of a left and a right subset.
+
+    A key is ``score << shift | entrant``, so the least one names the winner and its score.
+    ``left`` is subsets × entrants and ``right`` is entrants × subsets, which lets the compiler
+    vectorise over the right subsets. ``counts[n - 1, key]`` gathers the wins shared by n entrants.
+    """
+    entrants, key = right.shape[0], left.dtype.type
+    ranks = key((1 << shift) - 1)
+    contenders = np.empty(entrants, np.int64)
+    for start in range(0, right.shape[1], _TILE):
+        tile = right[:, start : start + _TILE].copy()
+        weights = right_weights[start : start + _TILE]
+        width = tile.shape[1]
+        lowest, highest = np.empty(entrants, left.dtype), np.empty(entrants, left.dtype)
+        for a in range(entrants):
+            lowest[a], highest[a] = tile[a].min(), tile[a].max()
+        best, ties = np.empty(width, left.dtype), np.empty(width, np.int32)
+
+        for i in range(len(left)):
+            # Skip the entrants whose best in this tile is behind another's worst.
+            base = left[i]
+            bar = key(base[0] + highest[0])
+            for a in range(entrants):
+                bar = min(bar, key(base[a] + highest[a]))
+            bar = key(bar | ranks)
+            found = 0
+            for a in range(entrants):
+                contenders[found] = a
+                found += base[a] + lowest[a] <= bar
+
+            best[:] = bar
+            for c in range(0, found, 2):  # two at a time halves the traffic on `best`
+                a, b = contenders[c], contenders[min(c + 1, found - 1)]
+                first, second, first_base, second_base = tile[a], tile[b], base[a], base[b]
+                for j in range(width):
+                    pair = min(key(first_base + first[j]), key(second_base + second[j]))
+                    best[j] = min(best[j], pair)
+
+            weight = left_weights[i]
+            if not shares_ties:
+                alone = counts[0]
+                for j in range(width):
+                    alone[np.uint32(best[j])] += weight * weights[j]
+                continue
+            for j in range(width):
+                best[j] |= ranks
+                ties[j] = -1
+            for a in contenders[:found]:
+                keys, own = tile[a], base[a]
+                for j in range(width):
+                    ties[j] += key(own + keys[j]) <= best[j]
+            for a in contenders[:found]:
+                keys, own = tile[a], base[a]
+                for j in range(width):
+                    if key(own + keys[j]) <= best[j]:
+                        counts[ties[j], own + keys[j]] += weight * weights[j]

@@ -1,0 +1,105 @@
+"""The exact law, by the engine that the planner expects to be cheapest."""
+
+import math
+from collections.abc import Callable, Iterable
+from concurrent.futures import Executor
+from fractions import Fraction
+
+from combo_bounds.core._budget import duration_text, is_metered, limited, remaining, share
+from combo_bounds.core._errors import InputError, LimitError
+from combo_bounds.core._family import AnyFamily, as_matrix
+from combo_bounds.core._limits import DEFAULT_MEMORY_GB
+from combo_bounds.core._numbers import read_positive
+from combo_bounds.core._split import Split, TrainSize, read_method
+from combo_bounds.core._workers import Workers
+from combo_bounds.laws._by_criterion import plan_criterion
+from combo_bounds.laws._enumeration import plan_enumeration
+from combo_bounds.laws._result import Overfitting, read_quantities
+from combo_bounds.laws._task import NoPlan, Plan, Task
+
+ENGINES: dict[str, Callable[[Task, float], Plan]] = {
+    "criterion": plan_criterion,
+    "enumeration": plan_enumeration,
+}
+"""In the order of asking. Each is told the cost that it has to beat, and may give up above it."""
+
+_GOOD_ENOUGH_SECONDS = 0.3
+
+
+class OutOfReach(LimitError):
+    """No engine fits the limits. ``cause`` is the message without its advice."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(cause)
+        self.cause = cause
+
+    def __str__(self) -> str:
+        return (
+            f"the exact law is out of reach: {self.cause}. Use `sample` for an estimate or `bounds` "
+            "for upper bounds, keep fewer algorithms (--top), or raise the limit."
+        )
+
+
+def exact(
+    family: AnyFamily,
+    train_size: TrainSize = None,
+    method: str = "pessimistic",
+    *,
+    quantities: Iterable[str] | None = None,
+    engine: str | None = None,
+    time_limit: float | None = 600,
+    work: int | None = None,
+    memory_limit: float = DEFAULT_MEMORY_GB,
+    jobs: int | None = None,
+    executor: Executor | None = None,
+) -> Overfitting[Fraction]:
+    """The overfitting of ``method`` over all C(L, ℓ) splits, in rationals.
+
+    ``quantities`` names some of ``eof``, ``ccv``, ``tail`` and ``selection``; leaving out ``tail``
+    saves the most. ``engine`` overrides the planner. Work that is estimated to exceed
+    ``time_limit`` seconds or ``memory_limit`` gigabytes raises ``LimitError`` before it starts.
+
+    >>> result = exact([[0, 0, 0, 0], [1, 0, 0, 0], [1, 1, 0, 0]], train_size=2)
+    >>> result.eof, result.tail("0.5"), result.selection["a0"]
+    (Fraction(1, 3), Fraction(1, 2), Fraction(1, 2))
+    """
+    wanted, workers = read_quantities(quantities), Workers.of(jobs, executor)
+    if engine is not None and engine not in ENGINES:
+        raise InputError(f"unknown engine {engine!r}; choose from {', '.join(ENGINES)}")
+    memory = 1e9 * read_positive(memory_limit, "the memory limit")
+    matrix = as_matrix(family)
+    split = Split.of(len(matrix.objects), train_size)
+    task = Task(matrix, split, read_method(method), "tail" in wanted, workers, memory)
+    with limited(time_limit, work):
+        chosen, plan = choose_plan(task, [engine] if engine else list(ENGINES))
+        try:
+            law = plan.run()
+        except LimitError as error:
+            raise OutOfReach(f"the {chosen} engine was stopped, as {error}") from None
+    return Overfitting("exact", chosen, method, split.train, wanted, law)
+
+
+def choose_plan(task: Task, engines: list[str]) -> tuple[str, Plan]:
+    """The cheapest plan within the limits, or ``OutOfReach`` with each engine's reason."""
+    best: tuple[str, Plan] | None = None
+    best_seconds, refusals = math.inf, []
+    for name in engines:
+        try:
+            with share(1.0 if len(engines) == 1 or name != "criterion" else 0.5):
+                plan = ENGINES[name](task, min(best_seconds, remaining(task.workers.jobs)))
+        except (NoPlan, LimitError) as reason:
+            refusals.append(f"{name}: {reason}")
+            continue
+        jobs = task.workers.jobs if plan.parallel and not is_metered() else 1
+        if plan.seconds / jobs > remaining():
+            refusals.append(f"{name}: about {duration_text(plan.seconds / jobs)}")
+        elif plan.memory > task.memory:
+            refusals.append(f"{name}: about {plan.memory / 1e9:.2g} GB of memory")
+        elif plan.seconds < best_seconds:
+            best, best_seconds = (name, plan), plan.seconds
+        if best_seconds < _GOOD_ENOUGH_SECONDS:
+            break
+    if best is None:
+        time = "" if math.isinf(remaining()) else f"the {duration_text(remaining())} left and "
+        raise OutOfReach(f"no engine fits {time}{task.memory / 1e9:g} GB ({'; '.join(refusals)})")
+    return best

@@ -1,0 +1,108 @@
+"""The one shape in which every engine answers."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from types import MappingProxyType
+from typing import Generic, Protocol, TypeVar
+
+from combo_bounds.core._errors import InputError, NotComputedError
+from combo_bounds.core._numbers import Rational, read_eps, read_level, short_text
+
+QUANTITIES = ("eof", "ccv", "tail", "selection")
+
+Number = TypeVar("Number", covariant=True)
+
+
+def read_quantities(quantities: Iterable[str] | str | None) -> tuple[str, ...]:
+    if quantities is None:
+        return QUANTITIES
+    wanted = [quantities] if isinstance(quantities, str) else list(quantities)
+    unknown = [name for name in wanted if name not in QUANTITIES]
+    if unknown or not wanted:
+        cause = f"unknown quantity {unknown[0]!r}" if unknown else "no quantity was asked for"
+        raise InputError(f"{cause}; choose from {', '.join(QUANTITIES)}")
+    return tuple(name for name in QUANTITIES if name in wanted)
+
+
+class Knowledge(Protocol[Number]):
+    """What an engine has found out about the law."""
+
+    @property
+    def algorithms(self) -> Sequence[str]: ...
+    def eof(self) -> Number: ...
+    def ccv(self) -> Number: ...
+    def tail(self, eps: Fraction) -> Number: ...
+    def quantile(self, level: Fraction) -> Number: ...
+    def shares(self) -> Sequence[Number]: ...
+    def tail_shares(self, eps: Fraction) -> Sequence[Number]: ...
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Overfitting(Generic[Number]):
+    """How much a method overfits, where δ is the chosen algorithm's test minus train error rate.
+
+    The numbers are ``Fraction`` from ``exact``, ``Interval`` from ``certify`` and ``Estimate`` from
+    ``sample``. One that ``quantities=`` left out raises ``NotComputedError``.
+    """
+
+    kind: str
+    """``exact``, ``interval`` or ``estimate``."""
+    engine: str
+    method: str
+    train_size: int | None
+    """None when whole groups were split, so that it varies."""
+    quantities: tuple[str, ...]
+    _known: Knowledge[Number]
+    work: int | None = None
+    """For intervals, the ``work=`` that repeats this result."""
+
+    @cached_property
+    def eof(self) -> Number:
+        """The expected overfitting, E δ."""
+        return self._for("eof").eof()
+
+    @cached_property
+    def ccv(self) -> Number:
+        """Complete cross-validation: the expected test error rate."""
+        return self._for("ccv").ccv()
+
+    def tail(self, eps: Rational = "0.05") -> Number:
+        """The probability of overfitting, Q_ε = P[δ ≥ ε]."""
+        return self._for("tail").tail(read_eps(eps))
+
+    def quantile(self, level: Rational = "0.95") -> Number:
+        """The least gap v with P[δ ≤ v] ≥ ``level``. It comes with the quantity ``tail``."""
+        return self._for("tail").quantile(read_level(level, "the quantile"))
+
+    @property
+    def selection(self) -> Mapping[str, Number]:
+        """The probability that each algorithm is chosen, by name and in input order."""
+        return MappingProxyType(self._selection)
+
+    def tail_shares(self, eps: Rational = "0.05") -> Mapping[str, Number]:
+        """P[a is chosen and δ ≥ ε] for each algorithm. Needs ``tail`` and ``selection``."""
+        shares = self._for("tail", "selection").tail_shares(read_eps(eps))
+        return MappingProxyType(dict(zip(self._known.algorithms, shares, strict=True)))
+
+    @cached_property
+    def _selection(self) -> dict[str, Number]:
+        shares = self._for("selection").shares()
+        return dict(zip(self._known.algorithms, shares, strict=True))
+
+    def _for(self, *needed: str) -> Knowledge[Number]:
+        for quantity in needed:
+            if quantity not in self.quantities:
+                raise NotComputedError(
+                    f"{quantity} was not computed; this result has {', '.join(self.quantities)}"
+                )
+        return self._known
+
+    def __repr__(self) -> str:
+        parts = [f"{self.kind} by {self.engine}", self.method, f"train_size={self.train_size}"]
+        for name in ("eof", "ccv"):
+            if name in self.quantities:
+                value = getattr(self, name)
+                parts.append(f"{name}={short_text(value) if isinstance(value, Fraction) else value}")
+        return f"<Overfitting: {', '.join(parts)}>"

@@ -1,0 +1,103 @@
+"""A table over (algorithm, train errors), and the distributions read off it.
+
+The table is the law itself, an envelope above it, or the counts of sampled splits.
+"""
+
+import math
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from itertools import accumulate
+
+from combo_bounds.core._numbers import printable
+from combo_bounds.core._split import Split
+
+
+@dataclass(frozen=True)
+class Distribution:
+    """The value ``values[i] / scale`` has probability ``weights[i] / total``. Values ascend."""
+
+    values: Sequence[int]
+    weights: Sequence[int]
+    scale: int
+    total: int
+
+    def mean(self, power: int = 1) -> Fraction:
+        weighted = sum(v**power * w for v, w in zip(self.values, self.weights, strict=True))
+        return Fraction(weighted, self.scale**power * self.total)
+
+    def weight_from(self, least: Fraction) -> int:
+        """The weight of the values that are at least ``least``."""
+        return self.cumulative[-1] - self.cumulative[bisect_left(self.values, least * self.scale)]
+
+    def tail(self, least: Fraction) -> Fraction:
+        return Fraction(self.weight_from(least), self.total)
+
+    def quantile(self, level: Fraction) -> Fraction:
+        reached = bisect_left(self.cumulative, level * self.total)
+        return Fraction(self.values[reached - 1], self.scale)
+
+    @cached_property
+    def cumulative(self) -> list[int]:
+        """Entry i is the weight of the first i values."""
+        return list(accumulate(self.weights, initial=0))
+
+
+@dataclass(frozen=True)
+class Row:
+    """Each of ``algorithms`` has ``weights[i]`` at ``train_errors[i]`` errors in train."""
+
+    algorithms: Sequence[int]
+    errors: int
+    split: Split
+    train_errors: Sequence[int]
+    weights: Sequence[int]
+
+
+@dataclass(frozen=True)
+class Table:
+    """Whole-number weights, of which ``total`` stands for probability 1."""
+
+    algorithms: Sequence[str]
+    rows: Sequence[Row]
+    total: int
+
+    @cached_property
+    def gaps(self) -> Distribution:
+        return self._distribution(lambda split: split.gap_scale, Split.scaled_gap)
+
+    @cached_property
+    def test_error_rates(self) -> Distribution:
+        return self._distribution(lambda split: split.test, lambda _, m, s: m - s)
+
+    def algorithm_weights(self, eps: Fraction = Fraction(-1)) -> list[int]:
+        """The weight of each algorithm's cells with δ ≥ ε."""
+        totals = [0] * len(self.algorithms)
+        for row in self.rows:
+            most = row.split.most_train_errors(row.errors, eps)
+            weight = sum(w for s, w in zip(row.train_errors, row.weights, strict=True) if s <= most)
+            for a in row.algorithms:
+                totals[a] = totals[a] + weight if totals[a] else weight  # share the big integer
+        return totals
+
+    def _distribution(
+        self, denominator: Callable[[Split], int], numerator: Callable[[Split, int, int], int]
+    ) -> Distribution:
+        scale = math.lcm(*{denominator(row.split) for row in self.rows})
+        weights: dict[int, int] = defaultdict(int)
+        for row in self.rows:
+            factor, copies = scale // denominator(row.split), len(row.algorithms)
+            for s, weight in zip(row.train_errors, row.weights, strict=True):
+                if weight:
+                    weights[factor * numerator(row.split, row.errors, s)] += copies * weight
+        values = sorted(weights)
+        return Distribution(values, [weights[value] for value in values], scale, self.total)
+
+
+def ratios(weights: Sequence[int], total: int) -> list[Fraction]:
+    """Each weight over the total, reducing equal ones once."""
+    reduced = {weight: printable(Fraction(weight, total)) for weight in set(weights)}
+    return [reduced[weight] for weight in weights]

@@ -1,0 +1,110 @@
+"""The splitting–connectivity graph."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from combo_bounds.core._bits import Array, count_ones, pack, unpack
+from combo_bounds.core._family import AnyFamily, as_matrix
+from combo_bounds.core._matrix import LossMatrix, find_algorithm
+from combo_bounds.structure._edges import find_edges
+from combo_bounds.structure._forbidding import find_forbidding_sets
+
+if TYPE_CHECKING:
+    import networkx
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ConnectivityGraph:
+    """The graph with an edge a → b wherever b has the errors of a and exactly one more.
+
+    The tuples of numbers follow the order of ``matrix.algorithms``.
+    """
+
+    matrix: LossMatrix
+    upper_connectivity: tuple[int, ...]
+    """u(a), the number of outgoing edges."""
+    lower_connectivity: tuple[int, ...]
+    """d(a), the number of incoming edges."""
+    inferiority: tuple[int, ...]
+    """q(a), the size of the forbidding set."""
+    _edges: Array
+    _forbidding: Array
+
+    @property
+    def edge_count(self) -> int:
+        return len(self._edges)
+
+    @property
+    def layers(self) -> dict[int, int]:
+        """Δ_m, the number of algorithms with m errors, for each m that occurs."""
+        return dict(sorted(Counter(self.matrix.errors).items()))
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        """The algorithms with no incoming edge."""
+        return self._where_zero(self.lower_connectivity)
+
+    @property
+    def sinks(self) -> tuple[str, ...]:
+        """The algorithms with no outgoing edge."""
+        return self._where_zero(self.upper_connectivity)
+
+    def generating_set(self, algorithm: str | int) -> tuple[str, ...]:
+        """X_a: the objects on the edges that leave the algorithm."""
+        a = find_algorithm(self.matrix, algorithm)
+        first, last = np.searchsorted(self._edges[:, 0], [a, a + 1])
+        return tuple(self.matrix.objects[x] for x in self._edges[first:last, 2])
+
+    def forbidding_set(self, algorithm: str | int) -> tuple[str, ...]:
+        """X′_a: its errors that some algorithm below it, at any distance, does not make."""
+        bits = self._forbidding[find_algorithm(self.matrix, algorithm)]
+        objects = self.matrix.objects
+        return tuple(objects[x] for x in np.flatnonzero(unpack(bits, len(objects))))
+
+    def to_networkx(self) -> "networkx.DiGraph":
+        """A new ``DiGraph`` on the names. Nodes carry m, u, d and q; edges carry ``object``."""
+        import networkx
+
+        names, objects = self.matrix.algorithms, self.matrix.objects
+        graph = networkx.DiGraph()
+        for a, name in enumerate(names):
+            graph.add_node(
+                name,
+                errors=self.matrix.errors[a],
+                upper_connectivity=self.upper_connectivity[a],
+                lower_connectivity=self.lower_connectivity[a],
+                inferiority=self.inferiority[a],
+            )
+        graph.add_edges_from(
+            (names[a], names[b], {"object": objects[x]}) for a, b, x in self._edges.tolist()
+        )
+        return graph
+
+    def _where_zero(self, degrees: tuple[int, ...]) -> tuple[str, ...]:
+        return tuple(name for name, n in zip(self.matrix.algorithms, degrees, strict=True) if not n)
+
+    def __repr__(self) -> str:
+        return f"<ConnectivityGraph: {len(self.matrix):,} algorithms, {self.edge_count:,} edges>"
+
+
+def connectivity_graph(family: AnyFamily) -> ConnectivityGraph:
+    """The splitting–connectivity graph, with an edge a → b for each a ≺ b.
+
+    It is not the Hasse diagram of <: rows that differ on two objects are never joined.
+
+    >>> graph = connectivity_graph(LossMatrix([[0, 0, 0], [1, 0, 0], [1, 1, 1]]))
+    >>> graph.upper_connectivity, graph.inferiority, graph.sources
+    ((1, 0, 0), (0, 1, 3), ('a0', 'a2'))
+    """
+    matrix = as_matrix(family)
+    if "graph" not in matrix._memo:
+        packed = pack(matrix.array)
+        edges = find_edges(matrix.array, packed)
+        forbidding = find_forbidding_sets(matrix.array, packed)
+        u, d = (np.bincount(edges[:, end], minlength=len(matrix)).tolist() for end in (0, 1))
+        q = count_ones(forbidding).tolist()
+        matrix._memo["graph"] = tuple(u), tuple(d), tuple(q), edges, forbidding
+    return ConnectivityGraph(matrix, *matrix._memo["graph"])
