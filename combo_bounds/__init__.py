@@ -1,0 +1,53 @@
+"""How much choosing the best algorithm on a train set overfits: exactly, or by rigorous bounds."""
+
+from combo_bounds import bounds, families
+from combo_bounds.core._errors import (
+    AssumptionError,
+    ComboBoundsError,
+    InputError,
+    LimitError,
+    NotComputedError,
+)
+from combo_bounds.core._family import Family
+from combo_bounds.core._matrix import LossMatrix, Reading
+from combo_bounds.core._results import Estimate, Interval, Unavailable, UpperBound
+from combo_bounds.core._version import __version__
+from combo_bounds.io._read import read_matrix
+from combo_bounds.io._write import write_matrix
+from combo_bounds.laws._exact import exact
+from combo_bounds.laws._result import Overfitting
+from combo_bounds.laws._sample import sample
+from combo_bounds.report._analyze import analyze
+from combo_bounds.report._report import Report
+from combo_bounds.structure._criterion import Criterion, Witness, cube_criterion
+from combo_bounds.structure._graph import ConnectivityGraph, connectivity_graph
+
+__all__ = [
+    "AssumptionError",
+    "ComboBoundsError",
+    "ConnectivityGraph",
+    "Criterion",
+    "Estimate",
+    "Family",
+    "InputError",
+    "Interval",
+    "LimitError",
+    "LossMatrix",
+    "NotComputedError",
+    "Overfitting",
+    "Reading",
+    "Report",
+    "Unavailable",
+    "UpperBound",
+    "Witness",
+    "__version__",
+    "analyze",
+    "bounds",
+    "connectivity_graph",
+    "cube_criterion",
+    "exact",
+    "families",
+    "read_matrix",
+    "sample",
+    "write_matrix",
+]

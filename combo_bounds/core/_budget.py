@@ -121,7 +121,12 @@ def duration_text(seconds: float) -> str:
     """A rough duration, as in ``3 minutes``."""
     if seconds >= 1e300:
         return "1e+290 years or more"
-    for unit, length in (("years", 31_557_600), ("days", 86_400), ("hours", 3_600), ("minutes", 60)):
+    for unit, length in (
+        ("years", 31_557_600),
+        ("days", 86_400),
+        ("hours", 3_600),
+        ("minutes", 60),
+    ):
         if seconds >= 2 * length:
             amount = seconds / length
             return f"{amount:,.0f} {unit}" if amount < 1e6 else f"{amount:.0e} {unit}"

@@ -12,7 +12,9 @@ from combo_bounds.core._limits import check_shape
 
 def as_table(data: Any, what: str, dtype: type | None = None) -> Array:
     """``data`` as a two-dimensional array with at least one cell."""
-    if isinstance(data, list | tuple) and all(isinstance(r, list | tuple | np.ndarray) for r in data):
+    if isinstance(data, list | tuple) and all(
+        isinstance(r, list | tuple | np.ndarray) for r in data
+    ):
         widths = [np.size(row) if isinstance(row, np.ndarray) else len(row) for row in data]
         for index, width in enumerate(widths):
             if width != widths[0]:
@@ -60,7 +62,7 @@ def binary_cells(table: Array, algorithms: Sequence[str], objects: Sequence[str]
     else:
         valid = np.frompyfunc(_is_binary, 1, 1)(table).astype(bool)
     if not valid.all():
-        row, column = np.unravel_index(np.argmin(valid), table.shape)
+        row, column = divmod(int(np.argmin(valid)), table.shape[1])
         raise InputError(
             f"row {row} ({algorithms[row]!r}), column {column} ({objects[column]!r}) "
             f"is {table.item(row, column)!r}; every cell must be 0 or 1"

@@ -241,7 +241,9 @@ def _restore(cells: Array, names: Any, objects: Any, reading: Reading) -> LossMa
 
 def _positions(wanted: Any, by_name: Mapping[str, int], count: int, what: str) -> list[int]:
     positions = []
-    for item in wanted if isinstance(wanted, Iterable) and not isinstance(wanted, str) else [wanted]:
+    for item in (
+        wanted if isinstance(wanted, Iterable) and not isinstance(wanted, str) else [wanted]
+    ):
         if isinstance(item, str) and item in by_name:
             positions.append(by_name[item])
         elif isinstance(item, numbers.Integral) and not isinstance(item, bool):

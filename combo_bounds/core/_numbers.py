@@ -84,7 +84,7 @@ def read_positive(value: Rational, name: str) -> float:
     amount = read_rational(value, name)
     if amount <= 0:
         raise InputError(f"{name} must be positive, not {short_text(amount)}")
-    return float(min(amount, 10**15))
+    return float(min(amount, Fraction(10**15)))
 
 
 def _rounded(value: Fraction, digits: int, rounding: str) -> Decimal:
@@ -130,7 +130,10 @@ def key_text(value: Fraction) -> str:
 
 def show_count(count: int) -> str:
     """A count for a message: in full while it is short."""
-    return f"{count:,}" if abs(count) < 10**15 else f"about {short_text(Fraction(count), 2)}"
+    if abs(count) < 10**15:
+        return f"{count:,}"
+    exponent, fractional = divmod(math.log10(abs(count)), 1)
+    return f"about {'-' * (count < 0)}{10**fractional:.1f}e+{exponent:.0f}"
 
 
 def float_above(value: Fraction) -> float:

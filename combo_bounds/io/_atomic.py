@@ -52,3 +52,21 @@ def _replace(target: Path, chunks: Iterable[bytes]) -> None:
         os.replace(draft, target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def refuse_to_overwrite(output: str, *inputs: str | None) -> None:
+    """Called before the work starts, so that a slip of the keyboard costs neither data nor time."""
+    if output == "-":
+        return
+    if not os.path.isdir(os.path.dirname(output) or "."):
+        raise InputError(f"cannot write {output}: its directory does not exist")
+    if any(name and _is_same_file(name, output) for name in inputs):
+        raise InputError(f"cannot write {output}: it is the input")
+
+
+def _is_same_file(source: str, output: str) -> bool:
+    try:
+        read = os.fstat(sys.stdin.fileno()) if source == "-" else os.stat(source)
+        return os.path.isfile(output) and os.path.samestat(read, os.stat(output))
+    except (OSError, ValueError):  # a family, or a file that is not there
+        return False

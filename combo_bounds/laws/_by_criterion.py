@@ -44,7 +44,7 @@ def _means(task: Task, rows: list[WeightRow]) -> ExactLaw:
 
 
 def _whole_law(task: Task, rows: list[WeightRow]) -> ExactLaw:
-    law = []
+    law: list[Row] = []
     for row in rows:
         progress("Reading the law off the graph", len(law) / len(rows))
         spend(_row_seconds(row))

@@ -16,7 +16,7 @@ from combo_bounds.core._matrix import LossMatrix
 from combo_bounds.core._split import Split
 
 _COMPARED_WORDS = 60_000_000
-"""How much may be spent on finding algorithms that never win. Any that are missed only cost time."""
+"""The most spent on finding algorithms that never win. Any that are missed only cost time."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +72,9 @@ def make_contest(matrix: LossMatrix, split: Split, method: str) -> Contest:
         handicaps, remainders = np.divmod(-errors * split.train, split.objects)
         entrants = entrants[np.argsort(remainders[entrants], kind="stable")]
     shares_ties = method == "randomized"
-    entrants = entrants[_may_win(pack(matrix.array)[entrants], handicaps[entrants], split, shares_ties)]
+    entrants = entrants[
+        _may_win(pack(matrix.array)[entrants], handicaps[entrants], split, shares_ties)
+    ]
     rows = matrix.array[entrants]
     by_all, by_any = rows.all(axis=0), rows.any(axis=0)
     return Contest(

@@ -48,7 +48,7 @@ class _Half:
         return cls(columns, lengths, ways, inverted)
 
     def tabulate(self, size: int, ranks: range, modulus: int | None) -> tuple[Array, Array]:
-        """Each entrant's train errors, and the number of subsets, for these ways to take ``size``."""
+        """Each entrant's train errors, and the number of subsets, for a run of these ways."""
         rank, left = np.arange(ranks.start, ranks.stop, dtype=float), np.full(len(ranks), size)
         taken = np.zeros((len(self.lengths), len(ranks)), np.float32)
         weights = np.ones(len(ranks), np.int64)
@@ -170,7 +170,9 @@ def plan_enumeration(task: Task, ceiling: float) -> Plan:
         _Half.of(columns[part], lengths[part], sizes[-1], inverted)
         for part in (order[::2], order[1::2])
     )
-    scores = int((np.minimum(contest.rows.sum(axis=1), contest.sizes[-1]) + contest.handicaps).max())
+    scores = int(
+        (np.minimum(contest.rows.sum(axis=1), contest.sizes[-1]) + contest.handicaps).max()
+    )
     layout = _Layout((first, second), contest.handicaps, scores + 1, contest.shares_ties)
     seconds = _total_seconds(layout, sizes)
     bits = binomial_bits(contest.contested, _widest(contest))

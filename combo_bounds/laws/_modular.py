@@ -20,7 +20,8 @@ def moduli_for(bound: int, width: int) -> tuple[int, ...]:
     """Primes just below 2^width whose product exceeds ``bound``."""
     from flint import fmpz
 
-    primes, product = [], 1
+    primes: list[int] = []
+    product = 1
     for candidate in range(2**width - 1, 2, -2):
         if product > bound:
             return tuple(primes)

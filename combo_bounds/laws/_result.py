@@ -104,5 +104,7 @@ class Overfitting(Generic[Number]):
         for name in ("eof", "ccv"):
             if name in self.quantities:
                 value = getattr(self, name)
-                parts.append(f"{name}={short_text(value) if isinstance(value, Fraction) else value}")
+                parts.append(
+                    f"{name}={short_text(value) if isinstance(value, Fraction) else value}"
+                )
         return f"<Overfitting: {', '.join(parts)}>"

@@ -59,7 +59,9 @@ def _draw_piece(draw: _Draw, index: int, count: int) -> dict[tuple[int, int, int
     objects = draw.split.objects
     trains = draw_subsets(for_splits.generate_state(4, np.uint64), objects, draw.split.train, count)
     tie_draws = np.random.PCG64(for_ties).random_raw(count * draw.shares_ties) >> np.uint64(1)
-    winners, errors, sizes = choose(draw.rows, draw.pulls, objects, trains, tie_draws.view(np.int64))
+    winners, errors, sizes = choose(
+        draw.rows, draw.pulls, objects, trains, tie_draws.view(np.int64)
+    )
     cells, counts = np.unique((winners * objects + sizes) * objects + errors, return_counts=True)
     places = np.unravel_index(cells, (len(draw.rows), objects, objects))
     return dict(zip(zip(*(p.tolist() for p in places), strict=True), counts.tolist(), strict=True))
@@ -104,16 +106,18 @@ def sample(
     )
     goal = DEFAULT_SPLITS if splits is None else read_integer(splits, "splits", 1, MAX_SPLITS)
     cells: Counter[tuple[int, int, int]] = Counter()
-    with limited(time_limit, work):
-        with closing(workers.map(_draw_piece, _pieces(draw, goal))) as pieces:
-            for piece in pieces:
-                cells.update(piece)
-                progress("Sampling splits", cells.total() / goal)
-                if splits is None:
-                    try:
-                        spend(draw.piece_size * draw.split_seconds)
-                    except LimitError:
-                        break
+    with (
+        limited(time_limit, work),
+        closing(workers.map(_draw_piece, _pieces(draw, goal))) as pieces,
+    ):
+        for piece in pieces:
+            cells.update(piece)
+            progress("Sampling splits", cells.total() / goal)
+            if splits is None:
+                try:
+                    spend(draw.piece_size * draw.split_seconds)
+                except LimitError:
+                    break
     table = _table(matrix, order, cells)
     law = SampledLaw(table, *_ranges(matrix, split, method), float(level), float(1 - level), seed)
     return Overfitting("estimate", "sampling", method, split.train, wanted, law)
@@ -129,14 +133,16 @@ def _table(matrix: LossMatrix, order: Array, cells: Counter[tuple[int, int, int]
     for (winner, size), group in groupby(sorted(cells), key=lambda cell: cell[:2]):
         a, seen = int(order[winner]), list(group)
         split = Split(len(matrix.objects), size)
-        rows.append(Row([a], matrix.errors[a], split, [c[2] for c in seen], [cells[c] for c in seen]))
+        rows.append(
+            Row([a], matrix.errors[a], split, [c[2] for c in seen], [cells[c] for c in seen])
+        )
     return Table(matrix.algorithms, rows, cells.total())
 
 
 def _ranges(
     matrix: LossMatrix, split: Split, method: str
 ) -> tuple[tuple[Fraction, Fraction], tuple[Fraction, Fraction]]:
-    """What the gap and the test error rate can be at all. The narrower, the tighter the interval."""
+    """What the gap and the test error rate can be at all, which the intervals depend on."""
     most = split.train if method == "max-gap" else min(matrix.errors)
     extremes = [
         (m, s)

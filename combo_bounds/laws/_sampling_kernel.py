@@ -69,7 +69,7 @@ def draw_subsets(seed: Array, items: int, size: int, count: int) -> Array:
             if item < _U(items):
                 flip = (subset[item >> _U(6)] >> (item & _U(63)) & _U(1)) ^ surplus ^ _U(1)
                 subset[item >> _U(6)] ^= flip << (item & _U(63))
-                wrong -= np.int64(flip)
+                wrong -= int(flip == _U(1))
     return subsets
 
 

@@ -37,7 +37,7 @@ def moments_of(box: Box) -> Box:
 def law_from_means(
     matrix: LossMatrix, contest: Contest, boxes: Mapping[int, Box], multiple: int = 1
 ) -> ExactLaw:
-    """Join two-column boxes, in which each subset counts ``multiple`` times, to the other objects."""
+    """Join two-column boxes, where a subset counts ``multiple`` times, to the other objects."""
     split, fewest = contest.split, contest.sizes.start
     others = split.objects - contest.contested
     completions = np.array(_binomials(others, [split.train - t for t in contest.sizes]), object)
@@ -49,7 +49,9 @@ def law_from_means(
         by_size[span] += box.counts
     draws = np.array([split.train - t for t in contest.sizes], object)
     common = by_size[:, 0] @ (completions * draws) * contest.common_errors // max(others, 1)
-    return ExactLaw(matrix, split, multiple * split.count, wins, by_size[:, 1] @ completions + common)
+    return ExactLaw(
+        matrix, split, multiple * split.count, wins, by_size[:, 1] @ completions + common
+    )
 
 
 def law_from_boxes(

@@ -1,0 +1,37 @@
+"""The conditions that theorems share, each refused with its cause and the way out."""
+
+from fractions import Fraction
+
+from combo_bounds.core._errors import AssumptionError
+from combo_bounds.core._family import AnyFamily, as_matrix
+from combo_bounds.core._matrix import LossMatrix
+from combo_bounds.core._numbers import key_text
+from combo_bounds.core._split import Split, TrainSize
+
+
+def setting(family: AnyFamily, train_size: TrainSize) -> tuple[LossMatrix, Split]:
+    matrix = as_matrix(family)
+    return matrix, Split.of(len(matrix.objects), train_size)
+
+
+def assume_equal_halves(theorem: str, split: Split, instead: str | None = None) -> None:
+    if split.train != split.test:
+        raise AssumptionError(
+            f"{theorem} assumes equal train and test sizes, and they are {split.train} and "
+            f"{split.test}{_pointer(instead)}"
+        )
+
+
+def assume_few_errors(theorem: str, matrix: LossMatrix, parts: int, instead: str | None) -> None:
+    """No algorithm errs on more than one of ``parts`` equal parts of the objects."""
+    most, allowed = max(matrix.errors), Fraction(len(matrix.objects), parts)
+    if most > allowed:
+        worst = matrix.algorithms[matrix.errors.index(most)]
+        raise AssumptionError(
+            f"{theorem} assumes max m ≤ L/{parts} = {key_text(allowed)}, and {worst} has {most} "
+            f"errors{_pointer(instead)}"
+        )
+
+
+def _pointer(instead: str | None) -> str:
+    return f"; see {instead}" if instead else ""

@@ -1,0 +1,100 @@
+"""Bounds on expected overfitting, from Zhivotovskiy's thesis (MIPT, 2013), and their sharp forms.
+
+A bound on EOF_max = E max δ holds for every method. A bound for pessimistic ERM holds for the
+other two ERM methods, but not for ``max-gap``.
+"""
+
+from collections import Counter
+
+from combo_bounds.bounds._assumptions import assume_equal_halves, assume_few_errors, setting
+from combo_bounds.bounds._chernoff import ChernoffSum
+from combo_bounds.core._budget import spend
+from combo_bounds.core._family import AnyFamily
+from combo_bounds.core._precision import Context, Real, just_above, new_context, phi, to_fraction
+from combo_bounds.core._results import UpperBound
+from combo_bounds.core._split import TrainSize
+from combo_bounds.structure._weights import plain_weights, splitting_connectivity_weights
+
+
+def finite_class(
+    family: AnyFamily, *, train_size: TrainSize = None, digits: int = 15
+) -> UpperBound:
+    """EOF_max ≤ √(2 ln|A| / ℓ). Assumes ℓ = k.
+
+    >>> finite_class([[1, 0, 0, 0], [0, 1, 0, 0]], digits=6)
+    UpperBound(eof_max <= 0.832555)
+    """
+    matrix, split = setting(family, train_size)
+    assume_equal_halves("finite_class", split, "hypergeometric_sharp")
+    mp = new_context(digits)
+    value = mp.sqrt(2 * mp.log(len(matrix)) / split.train)
+    return UpperBound(just_above(value, digits), "eof_max", not value, digits, to_fraction(value))
+
+
+def hypergeometric(
+    family: AnyFamily, *, train_size: TrainSize = None, digits: int = 15
+) -> UpperBound:
+    """EOF_max ≤ inf (ln cosh λ + (1/ℓ) ln Σ Δ_m φ(m,ℓ,λ)) / λ over λ > 0.
+
+    Here φ = ₂F₁((1−m)/2, −m/2; 1/2−ℓ; tanh²λ). Assumes ℓ = k and max m ≤ L/2.
+
+    >>> hypergeometric([[1, 1, 1, 1, 0, 0, 0, 0, 0, 0], [1, 1, 0, 0, 1, 1, 1, 0, 0, 0]], digits=6)
+    UpperBound(eof_max <= 0.418300)
+    """
+    matrix, split = setting(family, train_size)
+    assume_equal_halves("hypergeometric", split, "hypergeometric_sharp")
+    assume_few_errors("hypergeometric", matrix, 2, "hypergeometric_sharp")
+
+    def logarithm(mp: Context, lambda_: Real) -> Real:
+        z, total = mp.tanh(lambda_) ** 2, mp.zero
+        for m, layer in Counter(matrix.errors).items():
+            spend(1e-4 + 2e-6 * m)
+            total += layer * phi(mp, m, split.train, z)
+        return split.train * mp.log(mp.cosh(lambda_)) + mp.log(total)
+
+    chernoff = ChernoffSum(plain_weights(matrix, split), split, padded=True)
+    return chernoff.minimise("eof_max", digits, logarithm)
+
+
+def hypergeometric_sharp(
+    family: AnyFamily, *, train_size: TrainSize = None, digits: int = 15
+) -> UpperBound:
+    """EOF_max ≤ inf ln(Σ_a E exp(λℓδ_a)) / (λℓ) over λ > 0. Assumes nothing.
+
+    >>> hypergeometric_sharp([[1, 0, 0, 0], [0, 1, 0, 0]]).lambda_
+    inf
+    """
+    matrix, split = setting(family, train_size)
+    chernoff = ChernoffSum(plain_weights(matrix, split), split, padded=False)
+    return chernoff.minimise("eof_max", digits)
+
+
+def pessimistic_erm(
+    family: AnyFamily, *, train_size: TrainSize = None, digits: int = 15
+) -> UpperBound:
+    """EOF of ERM ≤ inf (ln cosh λ + (1/ℓ) ln(Σ ψ_a / N)) / λ over λ > 0.
+
+    Here ψ_a / N = Σ_s w(a,s) exp(λ(m−2s)) / coshᵐ λ, which equals the alternating sum in print.
+    Assumes ℓ = k and max m ≤ L/2. When the mass is 1 it is the exact EOF of pessimistic ERM.
+
+    >>> pessimistic_erm([[0, 0, 0, 0], [1, 0, 0, 0], [1, 1, 0, 0]]).value
+    Fraction(1, 3)
+    """
+    matrix, split = setting(family, train_size)
+    assume_equal_halves("pessimistic_erm", split, "pessimistic_erm_sharp")
+    assume_few_errors("pessimistic_erm", matrix, 2, "pessimistic_erm_sharp")
+    chernoff = ChernoffSum(splitting_connectivity_weights(matrix, split), split, padded=True)
+    return chernoff.minimise("eof", digits)
+
+
+def pessimistic_erm_sharp(
+    family: AnyFamily, *, train_size: TrainSize = None, digits: int = 15
+) -> UpperBound:
+    """EOF of ERM ≤ inf ln(Σ w(a,s) exp(λℓδ)) / (λℓ) over λ > 0. Assumes nothing.
+
+    >>> pessimistic_erm_sharp([[0, 0, 0, 0], [1, 0, 0, 0], [1, 1, 1, 0]], train_size=1, digits=6)
+    UpperBound(eof <= ...)
+    """
+    matrix, split = setting(family, train_size)
+    chernoff = ChernoffSum(splitting_connectivity_weights(matrix, split), split, padded=False)
+    return chernoff.minimise("eof", digits)

@@ -1,0 +1,22 @@
+"""The entry point: errors become one message and an exit status."""
+
+import io
+import sys
+
+from combo_bounds.cli._commands import app
+from combo_bounds.core._errors import ComboBoundsError, LimitError
+from combo_bounds.report._text import printable_text
+
+
+def main() -> None:
+    """Typer itself ends quietly on a closed pipe and on Ctrl-C."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        app(prog_name="combo-bounds")
+    except (ComboBoundsError, OSError) as error:
+        print(f"combo-bounds: {printable_text(str(error))}", file=sys.stderr)
+        sys.exit(3 if isinstance(error, LimitError) else 2)
+    except MemoryError:
+        print("combo-bounds: this machine ran out of memory", file=sys.stderr)
+        sys.exit(3)

@@ -1,0 +1,135 @@
+"""Options that commands share. Each group is a dataclass, which a command takes as one argument."""
+
+import dataclasses
+import functools
+import inspect
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from combo_bounds.core._errors import InputError
+from combo_bounds.core._family import AnyFamily, as_matrix
+from combo_bounds.core._limits import DEFAULT_MEMORY_GB
+from combo_bounds.families._catalogue import looks_like_family, parse
+from combo_bounds.io._read import read_matrix
+from combo_bounds.report._analyze import Means, blank_report
+from combo_bounds.report._report import Report
+
+EXAMPLE = "monotone-chain:objects=200,errors=10,length=50"
+
+Source = Annotated[
+    str,
+    Argument(
+        metavar="SOURCE",
+        help=f"A file, - for standard input, or a family such as {EXAMPLE}.",
+        show_default=False,
+    ),
+]
+Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
+
+
+def _panel(panel: str) -> Callable[..., Any]:
+    def option(metavar: str | None, help: str, *flags: str) -> Any:
+        return Option(*flags, metavar=metavar, help=help, rich_help_panel=panel)
+
+    return option
+
+
+reading, asking, running = map(_panel, ("Reading", "Question", "Running"))
+
+TimeLimit = Annotated[float, running("SECONDS", "Counted from the end of reading.")]
+
+
+@dataclass(frozen=True)
+class Input:
+    values: Annotated[
+        str | None, reading("errors|correct", "What a 1 means. Wide tables default to errors.")
+    ] = None
+    rows: Annotated[str, reading("algorithms|objects", "What the file's rows are.")] = "algorithms"
+    encoding: Annotated[str, reading("NAME", "Such as cp1251 or utf-16.")] = "utf-8-sig"
+    header: Annotated[bool | None, reading(None, "Whether the table has a header line.")] = None
+    names: Annotated[bool | None, reading(None, "Whether its first column holds names.")] = None
+    top: Annotated[int | None, reading("N", "Keep the N best algorithms.")] = None
+    max_errors: Annotated[int | None, reading("M", "Keep those with at most M errors.")] = None
+
+    def load(self, source: str) -> AnyFamily:
+        how = dataclasses.asdict(self)
+        top, max_errors = how.pop("top"), how.pop("max_errors")
+        family: AnyFamily
+        if not os.path.exists(source) and looks_like_family(source):
+            for name, value in how.items():
+                if value != getattr(Input, name) and (name, value) != ("values", "errors"):
+                    flag = name.replace("_", "-")
+                    raise InputError(f"--{flag} says how to read a file, and {source} is a family")
+            family = parse(source)
+        else:
+            family = read_matrix(source, **how)
+        if top is None and max_errors is None:
+            return family
+        return as_matrix(family).best(top, max_errors=max_errors)
+
+
+@dataclass(frozen=True)
+class Sizes:
+    train: Annotated[str | None, asking("N|P%", "The train size. Default: half.")] = None
+    digits: Annotated[int, asking("N", "Significant digits.")] = 15
+
+    def blank_report(self, family: AnyFamily, work: int | None) -> Report:
+        return blank_report(family, self.train, "pessimistic", (), (), self.digits, work)
+
+
+@dataclass(frozen=True)
+class Question(Sizes):
+    method: Annotated[str, asking("NAME", "pessimistic, optimistic, randomized or max-gap.")] = (
+        "pessimistic"
+    )
+    eps: Annotated[
+        list[str] | None, asking("E", "Report the chance of a gap ≥ E. Repeatable. Default: 0.05.")
+    ] = None
+    quantile: Annotated[
+        list[str] | None, asking("P", "Report the gap's quantile P. Repeatable. Default: 0.95.")
+    ] = None
+
+    def blank_report(self, family: AnyFamily, work: int | None) -> Report:
+        eps, quantiles = self.eps or "0.05", self.quantile or "0.95"
+        return blank_report(family, self.train, self.method, eps, quantiles, self.digits, work)
+
+
+@dataclass(frozen=True)
+class Run:
+    work: Annotated[
+        int | None, running("N", "Replace the clock, for a repeatable run. 1000 is about a second.")
+    ] = None
+    memory_limit: Annotated[float, running("GB", "For the engines.")] = DEFAULT_MEMORY_GB
+    jobs: Annotated[int | None, running("N", "Workers. Default: all cores.")] = None
+    confidence: Annotated[str, running("P", "The coverage of each estimate's interval.")] = "0.99"
+    seed: Annotated[int, running("S", "For sampling.")] = 0
+
+    def means(self) -> Means:
+        return Means.of(self.confidence, self.seed, self.memory_limit, self.jobs, None)
+
+
+def spread_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer each field of a dataclass argument as an option of its own."""
+    groups: dict[str, Any] = {}
+    parameters: list[inspect.Parameter] = []
+    for name, parameter in inspect.signature(command).parameters.items():
+        if dataclasses.is_dataclass(parameter.annotation):
+            groups[name] = parameter.annotation
+            parameters += inspect.signature(groups[name]).parameters.values()
+        else:
+            parameters.append(parameter)
+
+    @functools.wraps(command)
+    def gather(**given: Any) -> None:
+        for name, group in groups.items():
+            given[name] = group(**{f.name: given.pop(f.name) for f in dataclasses.fields(group)})
+        command(**given)
+
+    keywords = [p.replace(kind=p.KEYWORD_ONLY) for p in parameters]
+    gather.__signature__ = inspect.Signature(keywords)  # type: ignore[attr-defined]
+    gather.__annotations__ = {p.name: p.annotation for p in keywords}
+    return gather

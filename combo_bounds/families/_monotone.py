@@ -1,0 +1,98 @@
+"""Chains and lattices: a best algorithm, and errors added one at a time along disjoint branches."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from combo_bounds.core._bits import Array
+from combo_bounds.core._counts import binomial
+from combo_bounds.core._family import Family
+from combo_bounds.families._parameters import need_objects, whole_parameters
+
+
+def monotone_chain(objects: int, errors: int, length: int) -> Family:
+    """Each algorithm adds one error to the last: the simplest family whose bound is exact.
+
+    >>> monotone_chain(objects=5, errors=1, length=2).matrix().array.tolist()
+    [[1, 0, 0, 0, 0], [1, 1, 0, 0, 0], [1, 1, 1, 0, 0]]
+    """
+    name = "monotone-chain"
+    p = whole_parameters(name, objects=objects, errors=errors, length=length)
+    need_objects(name, objects, errors + length, "errors + length")
+    return _branching(name, p, p["length"] + 1, length, lambda: _pencil_steps(1, length))
+
+
+def unimodal_chain(objects: int, errors: int, length: int) -> Family:
+    """Two chains from one best algorithm: a parameter that is missed on either side.
+
+    >>> unimodal_chain(objects=6, errors=1, length=2).matrix().errors
+    (1, 2, 3, 2, 3)
+    """
+    name = "unimodal-chain"
+    p = whole_parameters(name, objects=objects, errors=errors, length=length)
+    need_objects(name, objects, errors + 2 * length, "errors + 2·length")
+    return _branching(name, p, 2 * p["length"] + 1, length, lambda: _pencil_steps(2, length))
+
+
+def monotone_lattice(objects: int, errors: int, dimension: int, height: int) -> Family:
+    """Up to ``height`` steps in all along several chains: many sinks, so the bound is loose.
+
+    >>> monotone_lattice(objects=8, errors=1, dimension=2, height=2).matrix().errors
+    (1, 2, 2, 3, 3, 3)
+    """
+    name = "monotone-lattice"
+    p = whole_parameters(name, objects=objects, errors=errors, dimension=dimension, height=height)
+    need_objects(name, objects, errors + dimension * height, "errors + dimension·height")
+    size = binomial(p["dimension"] + p["height"], p["dimension"])
+    return _branching(name, p, size, height, lambda: _lattice_steps(dimension, height, height))
+
+
+def box_lattice(objects: int, errors: int, dimension: int, height: int) -> Family:
+    """Up to ``height`` steps along each of several chains: the cube criterion holds.
+
+    >>> box_lattice(objects=8, errors=1, dimension=2, height=1).matrix().errors
+    (1, 2, 2, 3)
+    """
+    name = "box-lattice"
+    p = whole_parameters(name, objects=objects, errors=errors, dimension=dimension, height=height)
+    need_objects(name, objects, errors + dimension * height, "errors + dimension·height")
+    size, most = (p["height"] + 1) ** p["dimension"], dimension * height
+    return _branching(name, p, size, height, lambda: _lattice_steps(dimension, height, most))
+
+
+def _branching(
+    name: str, parameters: dict[str, int], size: int, length: int, steps: Callable[[], Array]
+) -> Family:
+    """``steps()[a, i]`` is how many of branch i's ``length`` objects algorithm a errs on."""
+
+    def build() -> Array:
+        taken, errors = steps(), parameters["errors"]
+        rows = np.zeros((size, parameters["objects"]), bool)
+        rows[:, :errors] = True
+        added = (taken[:, :, None] > np.arange(length)).reshape(size, -1)
+        rows[:, errors : errors + added.shape[1]] = added
+        return rows
+
+    return Family(name, parameters, size, build)
+
+
+def _pencil_steps(branches: int, length: int) -> Array:
+    steps = np.zeros((1 + branches * length, branches), np.min_scalar_type(length))
+    for branch in range(branches):
+        steps[1 + branch * length :][:length, branch] = np.arange(1, length + 1)
+    return steps
+
+
+def _lattice_steps(dimension: int, height: int, most: int) -> Array:
+    """Every vector of steps up to ``height`` that sum to at most ``most``, layer by layer."""
+    layer = np.zeros((1, dimension), np.min_scalar_type(height))
+    layers, last_axis = [layer], np.zeros(1, np.int64)
+    for _ in range(most):
+        # Stepping only along the last axis used, or a later one, reaches each vector once.
+        parents, last_axis = np.nonzero(
+            (np.arange(dimension) >= last_axis[:, None]) & (layer < height)
+        )
+        layer = layer[parents]
+        layer[np.arange(len(layer)), last_axis] += 1
+        layers.append(layer)
+    return np.concatenate(layers)

@@ -1,0 +1,186 @@
+"""Putting the sections of a report together within one time limit."""
+
+from collections.abc import Callable, Iterable
+from concurrent.futures import Executor
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import partial
+from typing import Any, TypeVar
+
+from combo_bounds.bounds._catalogue import CATALOGUE, Entry
+from combo_bounds.core._budget import limited, progress, share
+from combo_bounds.core._errors import AssumptionError, LimitError
+from combo_bounds.core._family import AnyFamily, as_matrix
+from combo_bounds.core._limits import DEFAULT_MEMORY_GB
+from combo_bounds.core._matrix import LossMatrix, with_reading
+from combo_bounds.core._numbers import (
+    Rational,
+    read_eps,
+    read_integer,
+    read_level,
+    read_positive,
+)
+from combo_bounds.core._precision import read_digits
+from combo_bounds.core._results import Unavailable, UpperBound
+from combo_bounds.core._split import Split, TrainSize, read_method
+from combo_bounds.core._workers import Workers
+from combo_bounds.laws._exact import exact
+from combo_bounds.laws._result import Overfitting
+from combo_bounds.laws._sample import sample
+from combo_bounds.report._report import Bounds, Report, Settings
+from combo_bounds.structure._criterion import cube_criterion
+from combo_bounds.structure._graph import connectivity_graph
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Means:
+    """What the engines may use."""
+
+    confidence: Fraction
+    seed: int
+    memory_limit: float
+    workers: Workers
+
+    @classmethod
+    def of(
+        cls,
+        confidence: Rational,
+        seed: int,
+        memory_limit: float,
+        jobs: int | None,
+        executor: Executor | None,
+    ) -> "Means":
+        return cls(
+            read_level(confidence, "the confidence"),
+            read_integer(seed, "the seed", 0),
+            read_positive(memory_limit, "the memory limit"),
+            Workers.of(jobs, executor),
+        )
+
+    @property
+    def running(self) -> dict[str, Any]:
+        """Arguments that leave an engine under the budget already in force."""
+        return {"time_limit": None, "jobs": self.workers.jobs, "executor": self.workers.executor}
+
+
+def analyze(
+    family: AnyFamily,
+    train_size: TrainSize = None,
+    method: str = "pessimistic",
+    *,
+    eps: Rational | Iterable[Rational] = "0.05",
+    quantiles: Rational | Iterable[Rational] = "0.95",
+    digits: int = 15,
+    confidence: Rational = 0.99,
+    seed: int = 0,
+    time_limit: float | None = 10,
+    work: int | None = None,
+    memory_limit: float = DEFAULT_MEMORY_GB,
+    jobs: int | None = None,
+    executor: Executor | None = None,
+) -> Report:
+    """The whole report: graph, criterion, overfitting and every bound.
+
+    The overfitting is exact if that fits the time limit, and is otherwise estimated. A part that
+    does not fit is ``Unavailable``.
+
+    >>> report = analyze([[0, 0, 0, 0], [1, 0, 0, 0], [1, 1, 0, 0]])
+    >>> report.criterion.holds, report.overfitting.eof, report.bounds.eof["pessimistic_erm"].value
+    (True, Fraction(1, 3), Fraction(1, 3))
+    """
+    means = Means.of(confidence, seed, memory_limit, jobs, executor)
+    report = blank_report(family, train_size, method, eps, quantiles, digits, work)
+    with limited(time_limit, work):
+        return with_everything(report, means)
+
+
+def with_everything(report: Report, means: Means) -> Report:
+    with share(0.4):
+        report = with_structure(report)
+    report = with_bounds(report, means)
+    assert report.bounds is not None
+    return replace(report, overfitting=report.bounds.compared_with)
+
+
+def blank_report(
+    family: AnyFamily,
+    train_size: TrainSize,
+    method: str,
+    eps: Rational | Iterable[Rational],
+    quantiles: Rational | Iterable[Rational],
+    digits: int,
+    work: int | None,
+) -> Report:
+    """A report with its arguments checked and no section yet."""
+    matrix = as_matrix(family)
+    if work is not None:  # a graph remembered from an earlier call would leave more work over
+        matrix = with_reading(matrix, matrix.reading)
+    settings = Settings(
+        train_size=Split.of(len(matrix.objects), train_size).train,
+        method=read_method(method),
+        eps=_several(eps, read_eps),
+        quantiles=_several(quantiles, partial(read_level, name="the quantile")),
+        digits=read_digits(digits),
+        work=work,
+    )
+    return Report(matrix, settings)
+
+
+def with_structure(report: Report) -> Report:
+    graph = attempt(connectivity_graph, report.matrix)
+    if isinstance(graph, Unavailable):
+        return replace(report, graph=graph, criterion=graph)
+    criterion = attempt(cube_criterion, report.matrix, report.settings.train_size)
+    return replace(report, graph=graph, criterion=criterion)
+
+
+def with_bounds(report: Report, means: Means) -> Report:
+    """The bounds, beside the best answer that fits the time left."""
+    matrix, settings = report.matrix, report.settings
+    answer = _best_answer(report, means)
+
+    def column(quantity: str, *arguments: Fraction) -> dict[str, UpperBound | Unavailable]:
+        return {
+            entry.key: attempt(_bound, entry, matrix, settings, *arguments)
+            for entry in CATALOGUE
+            if entry.quantity == quantity
+        }
+
+    bounds = Bounds(column("eof"), {eps: column("tail", eps) for eps in settings.eps}, answer)
+    return replace(report, bounds=bounds)
+
+
+def attempt(compute: Callable[..., T], *arguments: Any) -> T | Unavailable:
+    """The result, or the reason why a report must do without it."""
+    try:
+        return compute(*arguments)
+    except AssumptionError as error:
+        return Unavailable("not_applicable", str(error))
+    except LimitError as error:
+        return Unavailable("skipped", str(error))
+
+
+def _best_answer(report: Report, means: Means) -> Overfitting[Any]:
+    question = report._question
+    try:
+        with share(0.6):
+            return exact(*question, memory_limit=means.memory_limit, **means.running)
+    except LimitError:
+        with share(0.3):
+            return sample(*question, confidence=means.confidence, seed=means.seed, **means.running)
+
+
+def _bound(entry: Entry, matrix: LossMatrix, settings: Settings, *arguments: Any) -> UpperBound:
+    entry.assume_covers(settings.method)
+    progress(f"Computing {entry.key}")
+    with share(0.5):
+        return entry.function(
+            matrix, *arguments, train_size=settings.train_size, digits=settings.digits
+        )
+
+
+def _several(given: Any, read: Callable[[Rational], Fraction]) -> tuple[Fraction, ...]:
+    several = isinstance(given, Iterable) and not isinstance(given, str)
+    return tuple(dict.fromkeys(map(read, given if several else [given])))
