@@ -58,7 +58,8 @@ class ChernoffSum:
             if logarithm > context.ldexp(1, -lost - 24):
                 break
             lost = 2 * lost + 32  # K itself is tiny, so its absolute error must be too
-        value = just_above(logarithm / (lambda_ * self.split.train), digits)
+        # The infimum is below the limit at λ → ∞, so the margin need not carry it past that.
+        value = min(just_above(logarithm / (lambda_ * self.split.train), digits), top_gap)
         return UpperBound(value, target, False, digits, to_fraction(lambda_))
 
     def cumulants(self, context: Context, lambda_: Real) -> tuple[Real, Real, Real]:
@@ -99,8 +100,10 @@ class ChernoffSum:
             if not (max(low, lambda_ / 8) < proposal < min(high, 8 * lambda_)) or (
                 abs(step) > 0.6 * last_step
             ):
-                bracketed = low > 0 and high < context.inf
-                proposal = context.sqrt(low * high) if bracketed else 4 * low if low else high / 4
+                if high < context.inf:
+                    proposal = context.sqrt(low * high) if low else high / 4
+                else:  # with a mass near 1 the guess can be thousands of binary orders too small
+                    proposal = max(4 * low, context.sqrt(low / self.split.train))
             last_step, lambda_ = abs(proposal - lambda_), proposal
 
     def _padding(self, row: WeightRow) -> int:

@@ -93,7 +93,7 @@ def pessimistic_erm_sharp(
     """EOF of ERM ≤ inf ln(Σ w(a,s) exp(λℓδ)) / (λℓ) over λ > 0. Assumes nothing.
 
     >>> pessimistic_erm_sharp([[0, 0, 0, 0], [1, 0, 0, 0], [1, 1, 1, 0]], train_size=1, digits=6)
-    UpperBound(eof <= ...)
+    UpperBound(eof <= 0.633684)
     """
     matrix, split = setting(family, train_size)
     chernoff = ChernoffSum(splitting_connectivity_weights(matrix, split), split, padded=False)
