@@ -18,8 +18,9 @@ def monotone_chain(objects: int, errors: int, length: int) -> Family:
     """
     name = "monotone-chain"
     p = whole_parameters(name, objects=objects, errors=errors, length=length)
+    objects, errors, length = p.values()
     need_objects(name, objects, errors + length, "errors + length")
-    return _branching(name, p, p["length"] + 1, length, lambda: _pencil_steps(1, length))
+    return _branching(name, p, length + 1, length, lambda: _pencil_steps(1, length))
 
 
 def unimodal_chain(objects: int, errors: int, length: int) -> Family:
@@ -30,8 +31,9 @@ def unimodal_chain(objects: int, errors: int, length: int) -> Family:
     """
     name = "unimodal-chain"
     p = whole_parameters(name, objects=objects, errors=errors, length=length)
+    objects, errors, length = p.values()
     need_objects(name, objects, errors + 2 * length, "errors + 2·length")
-    return _branching(name, p, 2 * p["length"] + 1, length, lambda: _pencil_steps(2, length))
+    return _branching(name, p, 2 * length + 1, length, lambda: _pencil_steps(2, length))
 
 
 def monotone_lattice(objects: int, errors: int, dimension: int, height: int) -> Family:
@@ -42,8 +44,9 @@ def monotone_lattice(objects: int, errors: int, dimension: int, height: int) -> 
     """
     name = "monotone-lattice"
     p = whole_parameters(name, objects=objects, errors=errors, dimension=dimension, height=height)
+    objects, errors, dimension, height = p.values()
     need_objects(name, objects, errors + dimension * height, "errors + dimension·height")
-    size = binomial(p["dimension"] + p["height"], p["dimension"])
+    size = binomial(dimension + height, dimension)
     return _branching(name, p, size, height, lambda: _lattice_steps(dimension, height, height))
 
 
@@ -55,8 +58,9 @@ def box_lattice(objects: int, errors: int, dimension: int, height: int) -> Famil
     """
     name = "box-lattice"
     p = whole_parameters(name, objects=objects, errors=errors, dimension=dimension, height=height)
+    objects, errors, dimension, height = p.values()
     need_objects(name, objects, errors + dimension * height, "errors + dimension·height")
-    size, most = (p["height"] + 1) ** p["dimension"], dimension * height
+    size, most = (height + 1) ** dimension, dimension * height
     return _branching(name, p, size, height, lambda: _lattice_steps(dimension, height, most))
 
 
