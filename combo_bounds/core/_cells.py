@@ -34,10 +34,18 @@ def as_table(data: Any, what: str, dtype: type | None = None) -> Array:
             f"{what} must have two dimensions, algorithms × objects, and has {table.ndim}{hint}"
         )
     check_shape(len(table), table.shape[1], what)
-    if np.ma.is_masked(data) or (table.dtype.kind in "US" and isinstance(data, list | tuple)):
-        # NumPy would drop the mask, or turn every number into text because one cell is text.
-        table = np.array(data.tolist() if np.ma.is_masked(data) else data, object)
+    # NumPy would drop a mask, or turn every number into text because one cell is text.
+    if np.ma.is_masked(data):
+        return np.array(data.tolist(), object)
+    if isinstance(data, list | tuple) and (
+        table.dtype.kind in "US" or any(map(np.ma.is_masked, data))
+    ):
+        return np.array([none_for_masked(row) for row in data], object)
     return table
+
+
+def none_for_masked(cells: Any) -> Any:
+    return cells.tolist() if np.ma.is_masked(cells) else cells
 
 
 def read_names(names: Iterable[Any] | None, count: int, prefix: str, what: str) -> tuple[str, ...]:

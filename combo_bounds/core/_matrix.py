@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from combo_bounds.core._bits import Array, count_ones, group_equal_rows, pack
-from combo_bounds.core._cells import as_table, binary_cells, is_missing, read_names
+from combo_bounds.core._cells import as_table, binary_cells, is_missing, none_for_masked, read_names
 from combo_bounds.core._errors import InputError
 from combo_bounds.core._numbers import read_integer
 
@@ -110,6 +110,7 @@ class LossMatrix:
         (0, 1)
         """
         table = as_table(predictions, "the table of predictions")
+        labels = none_for_masked(labels)
         truth = np.asarray(labels, None if isinstance(labels, np.ndarray) else object)
         if truth.shape != table.shape[1:]:
             raise InputError(
@@ -275,17 +276,24 @@ def _aliases(names: Sequence[str], first: Array, group: Array) -> tuple[tuple[st
 
 def _refuse_incomparable(predictions: Array, labels: Array) -> None:
     """A missing value, or text against numbers, would silently count as an error."""
-    holds_text = []
+    kinds = []
     for what, table in (("prediction", predictions), ("label", labels)):
         if table.dtype == object:
             missing = np.frompyfunc(is_missing, 1, 1)(table).astype(bool)
-            holds_text.append({isinstance(cell, str | bytes) for cell in table.flat})
+            kinds.append(set(map(_kind, table.flat)))
         else:
             missing = table != table
-            holds_text.append({table.dtype.kind in "UST"})
+            kinds.append({_kind(table.flat[0])})
         if missing.any():
             row, column = np.argwhere(missing)[0]
             place = f"row {row}, column {column}" if what == "prediction" else f"object {column}"
             raise InputError(f"the {what} at {place} is missing")
-    if holds_text[0].isdisjoint(holds_text[1]):
-        raise InputError("predictions and labels cannot match: one is text, the other numbers")
+    if kinds[0].isdisjoint(kinds[1]):
+        raise InputError(
+            f"predictions and labels cannot match: one is {min(kinds[0])}, "
+            f"the other {min(kinds[1])}"
+        )
+
+
+def _kind(cell: Any) -> str:
+    return "text" if isinstance(cell, str) else "bytes" if isinstance(cell, bytes) else "numbers"
