@@ -133,7 +133,8 @@ def show_count(count: int) -> str:
     if abs(count) < 10**15:
         return f"{count:,}"
     exponent, fractional = divmod(math.log10(abs(count)), 1)
-    return f"about {'-' * (count < 0)}{10**fractional:.1f}e+{exponent:.0f}"
+    mantissa, _, carry = f"{10**fractional:.1e}".partition("e")
+    return f"about {'-' * (count < 0)}{mantissa}e+{int(exponent) + int(carry)}"
 
 
 def float_above(value: Fraction) -> float:
