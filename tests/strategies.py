@@ -1,6 +1,14 @@
-"""Small loss matrices of every shape, as lists of lists. Nothing here imports the package."""
+"""Small loss matrices of every shape, as lists of lists. Nothing here imports the package.
+
+Each is grown from one drawn seed. Drawn cell by cell, most of a short run's examples would be
+near copies of one tiny matrix.
+"""
+
+from random import Random
 
 from hypothesis import strategies as st
+
+_RANDOMS = st.integers(0, 2**64).map(Random)
 
 
 def rows_of(family, objects):
@@ -8,85 +16,82 @@ def rows_of(family, objects):
     return [[int(x in errors) for x in range(objects)] for errors in family]
 
 
-def _subsets(objects, most=None):
-    if most is not None:
-        return st.frozensets(st.integers(0, objects - 1), max_size=most)
-    return st.integers(0, 2**objects - 1).map(
-        lambda bits: frozenset(x for x in range(objects) if bits >> x & 1)
-    )
+def _subset(random, objects, most):
+    return frozenset(random.sample(range(objects), random.randint(0, most)))
 
 
-@st.composite
-def _scattered(draw, size, objects, most):
-    return rows_of([draw(_subsets(objects, most)) for _ in range(size)], objects)
+def _scattered(random, size, objects, most):
+    return rows_of([_subset(random, objects, most) for _ in range(size)], objects)
 
 
-@st.composite
-def _repeated(draw, size, objects, most):
-    """A smaller matrix whose rows and columns are drawn with replacement."""
-    base = draw(_scattered(size, objects, most))
-    columns = [draw(st.integers(0, objects // 2)) for _ in range(objects)]
-    picked = [draw(st.sampled_from(base)) for _ in range(size)]
-    rows = [[row[x] for x in columns] for row in picked]
-    return [row for row in rows if most is None or sum(row) <= most] or base
+def _repeated(random, size, objects, most):
+    """Rows and columns drawn with replacement from another matrix."""
+    base = _scattered(random, size, objects, most)
+    columns = random.choices(range(objects), k=objects)
+    rows = [[row[x] for x in columns] for row in random.choices(base, k=size)]
+    return [row for row in rows if sum(row) <= most] or base
 
 
-@st.composite
-def _connected(draw, size, objects, most):
+def _connected(random, size, objects, most):
     """Each row is an earlier one with one cell flipped."""
-    family = [draw(_subsets(objects, most))]
-    for _ in range(size - 1):
-        flipped = draw(st.sampled_from(family)) ^ {draw(st.integers(0, objects - 1))}
-        if most is None or len(flipped) <= most:
+    family = [_subset(random, objects, most)]
+    for _ in range(2 * size):
+        flipped = random.choice(family) ^ {random.randrange(objects)}
+        if len(flipped) <= most and flipped not in family and len(family) < size:
             family.append(flipped)
-    return rows_of(draw(st.permutations(family)), objects)
+    return rows_of(random.sample(family, len(family)), objects)
 
 
-@st.composite
-def _antimatroid(draw, size, objects, most):
+def _antimatroid(random, size, objects, most):
     """Grown one error at a time and closed under unions, so that the cube criterion holds."""
-    usable = draw(st.permutations(range(objects)))[:most]
-    family = [frozenset(usable[: draw(st.integers(0, len(usable) // 2))])]
-    for _ in range(size):
-        parent = draw(st.sampled_from(family))
-        if free := [x for x in usable if x not in parent]:
-            child = parent | {draw(st.sampled_from(free))}
-            closed = list(dict.fromkeys([*family, *(child | a for a in family)]))
-            family = closed if len(closed) <= size else family
-    return rows_of(draw(st.permutations(family)), objects)
+    usable = random.sample(range(objects), most)
+    family = [frozenset(usable[: random.randint(0, most // 2)])]
+    for _ in range(2 * size):
+        child = random.choice(family) | {random.choice(usable)}
+        closed = list(dict.fromkeys([*family, *(child | a for a in family)]))
+        family = closed if len(closed) <= size else family
+    return rows_of(random.sample(family, len(family)), objects)
 
 
 _SHAPES = (_scattered, _connected, _antimatroid, _repeated)
 
 
-def _sizes(least, most):
-    """Uniform, and largest first: ``st.integers`` would spend most examples on tiny matrices."""
-    return st.sampled_from(range(most, least - 1, -1))
+def _size(random, least, most):
+    """Any size in the range, and more often a large one."""
+    return max(random.randint(least, most), random.randint(least, most))
 
 
-@st.composite
-def matrices(draw, max_rows=8, max_objects=8, min_objects=2):
+def _matrix(random, max_rows, max_objects, min_objects, shapes=_SHAPES):
+    size, objects = _size(random, 1, max_rows), _size(random, min_objects, max_objects)
+    return random.choice(shapes)(random, size, objects, objects)
+
+
+def matrices(max_rows=8, max_objects=8, min_objects=2):
     """Scattered, connected, union-closed, or with repeated rows and columns."""
-    size, objects = draw(_sizes(1, max_rows)), draw(_sizes(min_objects, max_objects))
-    return draw(draw(st.sampled_from(_SHAPES))(size, objects, None))
+    return _RANDOMS.map(lambda random: _matrix(random, max_rows, max_objects, min_objects))
 
 
-@st.composite
-def antimatroids(draw, max_rows=12, max_objects=8):
+def antimatroids(max_rows=12, max_objects=8):
     """Families for which the cube criterion holds."""
-    return draw(_antimatroid(draw(_sizes(1, max_rows)), draw(_sizes(2, max_objects)), None))
+    return _RANDOMS.map(lambda random: _matrix(random, max_rows, max_objects, 2, [_antimatroid]))
 
 
-@st.composite
-def balanced_matrices(draw, max_rows=8, max_objects=8):
+def balanced_matrices(max_rows=8, max_objects=8):
     """An even number of objects, and no row that errs on more than half of them."""
-    size, half = draw(_sizes(1, max_rows)), draw(_sizes(1, max_objects // 2))
-    return draw(draw(st.sampled_from(_SHAPES))(size, 2 * half, half))
+
+    def grow(random):
+        size, half = _size(random, 1, max_rows), _size(random, 1, max_objects // 2)
+        return random.choice(_SHAPES)(random, size, 2 * half, half)
+
+    return _RANDOMS.map(grow)
 
 
-@st.composite
-def problems(draw, max_rows=8, max_objects=8, min_objects=2):
+def problems(max_rows=8, max_objects=8, min_objects=2):
     """(rows, train_size), for any train size from 1 to L − 1."""
-    rows = draw(matrices(max_rows, max_objects, min_objects))
-    objects = len(rows[0])
-    return rows, draw(st.just(objects // 2) | st.integers(1, objects - 1))
+
+    def grow(random):
+        rows = _matrix(random, max_rows, max_objects, min_objects)
+        objects = len(rows[0])
+        return rows, random.choice([objects // 2, random.randint(1, objects - 1)])
+
+    return _RANDOMS.map(grow)
