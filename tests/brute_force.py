@@ -3,6 +3,7 @@
 from collections import defaultdict
 from fractions import Fraction
 from itertools import combinations
+from math import comb
 
 METHODS = ("pessimistic", "optimistic", "randomized", "max-gap")
 
@@ -113,3 +114,32 @@ def selection_is_by_the_two_sets(family, objects, train_size):
         == [a for a, (needed, barred) in enumerate(sets) if needed <= train and not barred & train]
         for train in splits(objects, train_size)
     )
+
+
+def binomial(n, r):
+    return comb(n, r) if 0 <= r <= n else 0
+
+
+def weights(rows, train_size, sets):
+    """{(m, δ): Σ w(a, s)}, where ``sets(family, a)`` gives the sizes u and q that w uses."""
+    family, objects = error_sets(rows), len(rows[0])
+    table = defaultdict(Fraction)
+    for a in family:
+        m, (u, q) = len(a), sets(family, a)
+        for s in range(m + 1):
+            if count := binomial(m - q, s) * binomial(objects - u - m, train_size - u - s):
+                delta = Fraction(m - s, objects - train_size) - Fraction(s, train_size)
+                table[m, delta] += Fraction(count, comb(objects, train_size))
+    return table
+
+
+def no_sets(family, a):
+    return 0, 0
+
+
+def upper_and_lower(family, a):
+    return len(generating_set(family, a)), lower_connectivity(family, a)
+
+
+def upper_and_inferiority(family, a):
+    return len(generating_set(family, a)), len(forbidding_set(family, a))
