@@ -1,0 +1,77 @@
+"""The commands and links in the README and the docs work. Their ``>>>`` examples are doctests."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+from command_line import output
+
+import combo_bounds as cb
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def commands(text):
+    """Each ``combo-bounds …`` in a shell block, without a prompt or a launcher before it."""
+    for language, block in re.findall(r"^```(sh|console)\n(.*?)^```", text, re.M | re.S):
+        prompt = r"\$ " if language == "console" else ""
+        pattern = rf"^{prompt}(?:.*&& )?(?:uv run )?(combo-bounds .*)"
+        yield from re.findall(pattern, block.replace("\\\n", " "), re.M)
+
+
+def read(page):
+    return page.read_text("utf-8")
+
+
+def page_name(page):
+    return page.name
+
+
+def test_commands_are_found_in_shell_blocks_only():
+    text = (
+        "```sh\npip install uv && uv run combo-bounds a\ncombo-bounds b \\\nc\nls\n```\n"
+        "combo-bounds in prose\n```console\n$ combo-bounds d\ncombo-bounds 0.1\n```\n"
+    )
+    assert list(commands(text)) == ["combo-bounds a", "combo-bounds b  c", "combo-bounds d"]
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if any(commands(read(p)))], ids=page_name)
+def test_commands_succeed(page, tmp_path, monkeypatch):
+    """In order and in one directory, since one may read what an earlier one wrote."""
+    shutil.copytree(ROOT / "fixtures", tmp_path / "fixtures")
+    monkeypatch.chdir(tmp_path)
+    for line in commands(read(page)):
+        piped = ""
+        for stage in line.split(" | "):
+            program, *arguments = shlex.split(stage, comments=True)
+            assert program == "combo-bounds", f"cannot run {stage!r}"
+            piped = output(*arguments, stdin=piped)
+        assert piped, f"{line} printed nothing"
+
+
+def test_links_lead_to_files_and_headings():
+    broken = []
+    for page in PAGES:
+        for path, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", read(page)):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.name}: {path}#{anchor}")
+    assert broken == []
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", read(page), re.M)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def test_readme_lists_every_page():
+    readme = read(PAGES[0])
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+
+
+def test_every_public_name_is_documented():
+    words = set(re.findall(r"\w+", " ".join(map(read, PAGES))))
+    assert {*cb.__all__, *cb.bounds.__all__, *cb.families.__all__} - words <= {"__version__"}
