@@ -18,6 +18,7 @@ from combo_bounds.laws._exact import exact
 from combo_bounds.laws._result import Overfitting
 from combo_bounds.laws._sample import sample
 from combo_bounds.report._analyze import analyze
+from combo_bounds.report._curve import Curve, curve
 from combo_bounds.report._report import Report
 from combo_bounds.structure._criterion import Criterion, Witness, cube_criterion
 from combo_bounds.structure._graph import ConnectivityGraph, connectivity_graph
@@ -27,6 +28,7 @@ __all__ = [
     "ComboBoundsError",
     "ConnectivityGraph",
     "Criterion",
+    "Curve",
     "Estimate",
     "Family",
     "InputError",
@@ -45,6 +47,7 @@ __all__ = [
     "bounds",
     "connectivity_graph",
     "cube_criterion",
+    "curve",
     "exact",
     "families",
     "read_matrix",

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from json import dumps
 from typing import Annotated
 
 import typer
@@ -12,7 +13,6 @@ from combo_bounds.cli._options import (
     Json,
     Question,
     Run,
-    Sizes,
     Source,
     TimeLimit,
     asking,
@@ -21,16 +21,18 @@ from combo_bounds.cli._options import (
 )
 from combo_bounds.cli._progress import showing_progress
 from combo_bounds.core._budget import limited
-from combo_bounds.core._errors import LimitError
+from combo_bounds.core._errors import InputError, LimitError
 from combo_bounds.core._family import as_matrix
 from combo_bounds.core._results import Unavailable
 from combo_bounds.core._version import __version__
 from combo_bounds.io._atomic import refuse_to_overwrite
 from combo_bounds.io._write import write_matrix
-from combo_bounds.laws import _exact, _sample
+from combo_bounds.laws import _exact
 from combo_bounds.report import _analyze
-from combo_bounds.report._json import dumps, matrix_document
-from combo_bounds.report._report import Report
+from combo_bounds.report._curve import trace
+from combo_bounds.report._json import matrix_document
+from combo_bounds.report._means import Means
+from combo_bounds.report._report import Document, Report
 from combo_bounds.report._text import printable_text
 
 app = typer.Typer(
@@ -50,8 +52,23 @@ def command(function: Callable[..., None]) -> None:
     app.command(function.__name__)(spread_groups(function))
 
 
-def _show(report: Report, json: bool) -> None:
-    print(report.to_json() if json else report, flush=True)
+def _answer(
+    compute: Callable[[Report, Means], Document],
+    source: str,
+    how: Input,
+    question: Question,
+    time_limit: float,
+    run: Run,
+    json: bool,
+) -> None:
+    """Read, compute under the limit, and print."""
+    means = run.means()
+    with showing_progress():
+        report = question.blank_report(how.load(source), run.work)
+        with limited(time_limit, run.work):
+            document = compute(report, means)
+        text = document.to_json() if json else str(document)
+    print(text, flush=True)
 
 
 def _print_version(asked: bool) -> None:
@@ -83,31 +100,28 @@ def analyze(
     json: Json = False,
 ) -> None:
     """Everything that fits the time limit. With no SOURCE, a built-in example."""
-    with showing_progress():
-        report = question.blank_report(how.load(source), run.work)
-        with limited(time_limit, run.work):
-            report = _analyze.with_everything(report, run.means())
-    _show(report, json)
+    _answer(_analyze.with_everything, source, how, question, time_limit, run, json)
 
 
 @command
 def graph(
     *,
     source: Source,
-    sizes: Sizes,
+    question: Question,
     how: Input,
     time_limit: TimeLimit = 10,
     run: Run,
     json: Json = False,
 ) -> None:
     """The splitting–connectivity graph and the cube criterion."""
-    with showing_progress():
-        report = sizes.blank_report(how.load(source), run.work)
-        with limited(time_limit, run.work):
-            report = _analyze.with_structure(report)
-    if isinstance(report.graph, Unavailable):
-        raise LimitError(f"the graph is out of reach: {report.graph.reason}")
-    _show(report, json)
+
+    def compute(report: Report, means: Means) -> Report:
+        report = _analyze.with_structure(report)
+        if isinstance(report.graph, Unavailable):
+            raise LimitError(f"the graph is out of reach: {report.graph.reason}")
+        return report
+
+    _answer(compute, source, how, question, time_limit, run, json)
 
 
 @command
@@ -123,18 +137,12 @@ def exact(
     json: Json = False,
 ) -> None:
     """The overfitting over all splits, in rationals, or an early refusal."""
-    means = run.means()
-    with showing_progress():
-        report = question.blank_report(how.load(source), run.work)
-        with limited(time_limit, run.work):
-            result = _exact.exact(
-                *report._question,
-                quantities=quantities,
-                engine=engine,
-                memory_limit=means.memory_limit,
-                **means.running,
-            )
-    _show(replace(report, overfitting=result), json)
+
+    def compute(report: Report, means: Means) -> Report:
+        result = means.exact(*report._question, quantities=quantities, engine=engine)
+        return replace(report, overfitting=result)
+
+    _answer(compute, source, how, question, time_limit, run, json)
 
 
 @command
@@ -148,11 +156,7 @@ def bounds(
     json: Json = False,
 ) -> None:
     """Every upper bound, beside the true value."""
-    with showing_progress():
-        report = question.blank_report(how.load(source), run.work)
-        with limited(time_limit, run.work):
-            report = _analyze.with_bounds(report, run.means())
-    _show(report, json)
+    _answer(_analyze.with_bounds, source, how, question, time_limit, run, json)
 
 
 @command
@@ -170,19 +174,39 @@ def sample(
     json: Json = False,
 ) -> None:
     """The overfitting as estimates from random splits, with confidence intervals."""
-    means = run.means()
-    with showing_progress():
-        report = question.blank_report(how.load(source), run.work)
-        with limited(time_limit, run.work):
-            result = _sample.sample(
-                *report._question,
-                quantities=quantities,
-                splits=splits,
-                confidence=means.confidence,
-                seed=means.seed,
-                **means.running,
-            )
-    _show(replace(report, overfitting=result), json)
+
+    def compute(report: Report, means: Means) -> Report:
+        result = means.sample(*report._question, quantities=quantities, splits=splits)
+        return replace(report, overfitting=result)
+
+    _answer(compute, source, how, question, time_limit, run, json)
+
+
+@command
+def curve(
+    *,
+    source: Source,
+    x: Annotated[str, asking("eps|train|top", "What varies along the curve.", "--x")] = "eps",
+    at: Annotated[list[str] | None, asking("X", "A value of x. Repeatable.")] = None,
+    points: Annotated[int, asking("N", "About how many values of x, if none is given.")] = 10,
+    quantity: Annotated[
+        str | None, asking("eof|ccv|tail", "Default: tail against eps, otherwise eof.")
+    ] = None,
+    question: Question,
+    how: Input,
+    time_limit: TimeLimit = 10,
+    run: Run,
+    json: Json = False,
+) -> None:
+    """Q against ε, or EOF against the train size or the number of best algorithms kept."""
+    if x != "eps" and len(question.eps or []) > 1:
+        raise InputError(f"a curve against {x} is for one --eps")
+
+    def compute(report: Report, means: Means) -> Document:
+        places = at or (question.eps if x == "eps" else None)
+        return trace(report, means, x, places, points, quantity)
+
+    _answer(compute, source, how, question, time_limit, run, json)
 
 
 @command

@@ -15,7 +15,8 @@ from combo_bounds.core._family import AnyFamily, as_matrix
 from combo_bounds.core._limits import DEFAULT_MEMORY_GB
 from combo_bounds.families._catalogue import looks_like_family, parse
 from combo_bounds.io._read import read_matrix
-from combo_bounds.report._analyze import Means, blank_report
+from combo_bounds.report._analyze import blank_report
+from combo_bounds.report._means import Means
 from combo_bounds.report._report import Report
 
 EXAMPLE = "monotone-chain:objects=200,errors=10,length=50"
@@ -73,16 +74,9 @@ class Input:
 
 
 @dataclass(frozen=True)
-class Sizes:
+class Question:
     train: Annotated[str | None, asking("N|P%", "The train size. Default: half.")] = None
     digits: Annotated[int, asking("N", "Significant digits.")] = 15
-
-    def blank_report(self, family: AnyFamily, work: int | None) -> Report:
-        return blank_report(family, self.train, "pessimistic", (), (), self.digits, work)
-
-
-@dataclass(frozen=True)
-class Question(Sizes):
     method: Annotated[str, asking("NAME", "pessimistic, optimistic, randomized or max-gap.")] = (
         "pessimistic"
     )

@@ -8,9 +8,9 @@ from typing import TypeAlias
 
 from combo_bounds.core._counts import binomial
 from combo_bounds.core._errors import InputError
-from combo_bounds.core._numbers import read_rational, short_text
+from combo_bounds.core._numbers import Rational, read_rational, short_text
 
-TrainSize: TypeAlias = int | str | None
+TrainSize: TypeAlias = Rational | None
 
 ERM_METHODS = ("pessimistic", "optimistic", "randomized")
 METHODS = (*ERM_METHODS, "max-gap")

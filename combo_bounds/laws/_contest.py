@@ -48,6 +48,16 @@ class Contest:
         fewest = max(0, self.contested - self.split.test)
         return range(fewest, min(self.contested, self.split.train) + 1)
 
+    @property
+    def widest(self) -> int:
+        """The one of those sizes that has the most subsets."""
+        return min(max(self.contested // 2, self.sizes[0]), self.sizes[-1])
+
+    @cached_property
+    def most_score(self) -> int:
+        """No entrant's contested errors and handicap add up to more."""
+        return int((self.rows.sum(axis=1, dtype=np.int64) + self.handicaps).max())
+
     @cached_property
     def blocks(self) -> tuple[Array, Array]:
         """The distinct contested columns, one a row, and how many objects have each."""

@@ -14,10 +14,11 @@ import numpy as np
 from combo_bounds.core._bits import Array
 from combo_bounds.core._budget import progress, spend
 from combo_bounds.core._counts import binomial, binomial_bits
+from combo_bounds.laws._boxed_law import Box
 from combo_bounds.laws._contest import Contest
 from combo_bounds.laws._law import ExactLaw
 from combo_bounds.laws._modular import moduli_count, moduli_for, reconstruct
-from combo_bounds.laws._tally import Box, joining_cost, law_from_boxes, law_from_means, moments_of
+from combo_bounds.laws._tally import joining_cost, law_from_boxes, law_from_means, moments_of
 from combo_bounds.laws._task import KERNEL_START_SECONDS, Plan, Task
 
 _RUN = 4096
@@ -151,18 +152,13 @@ def _taken_sizes(contest: Contest) -> tuple[range, bool]:
     return range(contest.contested - sizes[-1], contest.contested - sizes[0] + 1), True
 
 
-def _widest(contest: Contest) -> int:
-    """The size with the most subsets."""
-    return min(max(contest.contested // 2, contest.sizes[0]), contest.sizes[-1])
-
-
 def plan_enumeration(task: Task, ceiling: float) -> Plan:
     contest = task.contest
     columns, lengths = contest.blocks
     sizes, inverted = _taken_sizes(contest)
     least_bits = binomial_bits(len(lengths), min(len(lengths) // 2, sizes[-1]))
     if least_bits > _HOPELESS_BITS or len(lengths) * sizes[-1] * lengths.max(initial=0) > 1e10:
-        bits = min(np.log2(lengths + 1).sum(), binomial_bits(contest.contested, _widest(contest)))
+        bits = min(np.log2(lengths + 1).sum(), binomial_bits(contest.contested, contest.widest))
         return Plan.hopeless(2.0 ** min(bits, 1020) * (6e-10 + 1.2e-11 * len(contest.entrants)))
 
     order = np.argsort(-lengths, kind="stable")
@@ -171,11 +167,13 @@ def plan_enumeration(task: Task, ceiling: float) -> Plan:
         for part in (order[::2], order[1::2])
     )
     scores = int(
-        (np.minimum(contest.rows.sum(axis=1), contest.sizes[-1]) + contest.handicaps).max()
+        (
+            np.minimum(contest.rows.sum(axis=1, dtype=int), contest.sizes[-1]) + contest.handicaps
+        ).max()
     )
     layout = _Layout((first, second), contest.handicaps, scores + 1, contest.shares_ties)
     seconds = _total_seconds(layout, sizes)
-    bits = binomial_bits(contest.contested, _widest(contest))
+    bits = binomial_bits(contest.contested, contest.widest)
     passes = 1 if bits < 62 else moduli_count(bits, _PRIME_BITS)
     cells = math.prod(layout.counts_shape)
     joining, memory = joining_cost(contest, len(contest.entrants) * layout.scores, task.whole)
@@ -203,7 +201,7 @@ def _total_seconds(layout: _Layout, sizes: range) -> float:
 def _enumerate(task: Task, layout: _Layout, seconds: float) -> ExactLaw:
     contest = task.contest
     sizes, inverted = _taken_sizes(contest)
-    largest = binomial(contest.contested, _widest(contest))
+    largest = binomial(contest.contested, contest.widest)
     moduli = moduli_for(largest, _PRIME_BITS) if largest >= 2**63 else (None,)
     entrants, done = len(contest.entrants), 0.0
     multiple = math.lcm(*range(1, layout.counts_shape[0] + 1))

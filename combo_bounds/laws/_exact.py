@@ -12,18 +12,22 @@ from combo_bounds.core._limits import DEFAULT_MEMORY_GB
 from combo_bounds.core._numbers import read_positive
 from combo_bounds.core._split import Split, TrainSize, read_method
 from combo_bounds.core._workers import Workers
+from combo_bounds.laws._blocks import plan_blocks
 from combo_bounds.laws._by_criterion import plan_criterion
 from combo_bounds.laws._enumeration import plan_enumeration
 from combo_bounds.laws._result import Overfitting, read_quantities
-from combo_bounds.laws._task import NoPlan, Plan, Task
+from combo_bounds.laws._sweep import plan_sweep
+from combo_bounds.laws._task import KERNEL_START_SECONDS, NoPlan, Plan, Task
 
 ENGINES: dict[str, Callable[[Task, float], Plan]] = {
     "criterion": plan_criterion,
     "enumeration": plan_enumeration,
+    "blocks": plan_blocks,
+    "sweep": plan_sweep,
 }
 """In the order of asking. Each is told the cost that it has to beat, and may give up above it."""
 
-_GOOD_ENOUGH_SECONDS = 0.3
+_GOOD_ENOUGH_SECONDS = KERNEL_START_SECONDS + 0.2
 
 
 class OutOfReach(LimitError):
@@ -69,7 +73,7 @@ def exact(
     memory = 1e9 * read_positive(memory_limit, "the memory limit")
     matrix = as_matrix(family)
     split = Split.of(len(matrix.objects), train_size)
-    task = Task(matrix, split, read_method(method), "tail" in wanted, workers, memory)
+    task = Task(matrix, split, read_method(method), wanted, workers, memory)
     with limited(time_limit, work):
         chosen, plan = choose_plan(task, [engine] if engine else list(ENGINES))
         try:

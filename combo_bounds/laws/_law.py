@@ -51,13 +51,19 @@ class ExactLaw:
         return ratios(self.wins, self.total)
 
     def tail(self, eps: Fraction) -> Fraction:
-        return printable(self._whole().gaps.tail(eps))
+        return self._ratio(self._whole().gaps.weight_from(eps))
 
     def quantile(self, level: Fraction) -> Fraction:
         return self._whole().gaps.quantile(level)
 
     def tail_shares(self, eps: Fraction) -> list[Fraction]:
-        return ratios(self._whole().algorithm_weights(eps), self.total)
+        return ratios(self.tail_weights(eps), self.total)
+
+    def tail_weights(self, eps: Fraction) -> list[int]:
+        return self._whole().algorithm_weights(eps)
+
+    def _ratio(self, weight: int) -> Fraction:
+        return printable(Fraction(weight, self.total))
 
     def _whole(self) -> Table:
         if self.table is None:

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
 from combo_bounds.core._bits import Array
 from combo_bounds.core._budget import spend
+
+_DIGIT_BITS = 21
 
 
 def moduli_count(bits: float, width: int) -> int:
@@ -32,24 +34,47 @@ def moduli_for(bound: int, width: int) -> tuple[int, ...]:
 
 
 def reconstruct(residues: Sequence[Array], moduli: Sequence[int]) -> Array:
-    """The least non-negative integers with these residues, as an array of Python integers."""
+    """The least non-negative integers with these residues, as an array of Python integers.
+
+    The number is Σ residue·unit modulo the product, where a prime's unit is 1 modulo itself and 0
+    modulo the others. With residues and units cut into short digits, that is one matrix product.
+    """
     stacked = np.stack(residues)
     result = np.zeros(stacked.shape[1:], object)
     wanted = stacked.any(axis=0)
-    result[wanted] = _combine(stacked[:, wanted], moduli)
+    found = stacked[:, wanted].T
+    if len(moduli) == 1:
+        result[wanted] = found[:, 0].astype(object)
+        return result
+    product, shifts = math.prod(moduli), np.arange(0, max(moduli).bit_length(), _DIGIT_BITS)
+    units = _unit_digits(tuple(moduli), tuple(shifts.tolist()))
+    numbers: list[int] = []
+    step = max(1, 2**20 // units.shape[1])
+    for start in range(0, len(found), step):
+        part = found[start : start + step].astype(np.int64)
+        spend(reconstruction_seconds(len(part), product.bit_length()))
+        digits = (part[:, :, None] >> shifts & 2**_DIGIT_BITS - 1).reshape(len(part), -1)
+        sums = (digits.astype(float) @ units).astype("<u8")
+        # Sums four places apart are 64 bits apart, so each fourth of them is one number as it lies.
+        fourths = [map(bytes, np.ascontiguousarray(sums[:, i::4])) for i in range(4)]
+        read = partial(int.from_bytes, byteorder="little")
+        numbers += [
+            (read(a) + (read(b) << 16) + (read(c) << 32) + (read(d) << 48)) % product
+            for a, b, c, d in zip(*fourths, strict=True)
+        ]
+    result[wanted] = np.array(numbers, object)
     return result
 
 
-def reconstruction_seconds(numbers: float, moduli: int) -> float:
-    return numbers * moduli * (2.5e-7 + 1.5e-9 * moduli)
+def reconstruction_seconds(numbers: float, bits: float) -> float:
+    return numbers * (1.5e-6 + 1.5e-9 * bits + 2e-13 * bits**2)
 
 
-def _combine(residues: Array, moduli: Sequence[int]) -> Array:
-    """Chinese remaindering by halves, which keeps most of the products short."""
-    if len(moduli) == 1:
-        spend(2.5e-7 * residues.size)
-        return residues[0].astype(np.int64).astype(object)
-    half = len(moduli) // 2
-    low, high = _combine(residues[:half], moduli[:half]), _combine(residues[half:], moduli[half:])
-    first, second = math.prod(moduli[:half]), math.prod(moduli[half:])
-    return low + first * ((high - low) * pow(first, -1, second) % second)
+@lru_cache(maxsize=1)
+def _unit_digits(moduli: tuple[int, ...], shifts: tuple[int, ...]) -> Array:
+    """Each prime's unit times each 2^shift, in 16-bit digits. Up to 2¹⁶ rows sum exactly."""
+    product = math.prod(moduli)
+    length = 8 * (product.bit_length() // 64 + 1)
+    units = [product // prime * pow(product // prime, -1, prime) for prime in moduli]
+    rows = [((u << shift) % product).to_bytes(length, "little") for u in units for shift in shifts]
+    return np.frombuffer(b"".join(rows), "<u2").reshape(len(rows), -1).astype(float)

@@ -1,31 +1,19 @@
 """From counts over the contested objects to the law over all of them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import numpy as np
 
-from combo_bounds.core._bits import Array
 from combo_bounds.core._budget import progress, spend
 from combo_bounds.core._counts import Urn, binomial, binomial_bits
 from combo_bounds.core._matrix import LossMatrix
+from combo_bounds.laws._boxed_law import Box, BoxedLaw
 from combo_bounds.laws._contest import Contest
 from combo_bounds.laws._law import ExactLaw
 from combo_bounds.laws._table import Row
 
-
-@dataclass(frozen=True)
-class Box:
-    """How many subsets of the contested objects make one entrant win, in Python integers.
-
-    ``counts[i, j]`` is for subsets of size ``first_size + i`` that hold ``first_errors + j`` of its
-    errors. Where the whole law is not wanted, there are two columns instead: the number of
-    subsets, and the sum of its errors in them.
-    """
-
-    first_size: int
-    first_errors: int
-    counts: Array
+_TAILS_ASKED = 10
+"""About how many tails a report evaluates, most of them in search of a quantile."""
 
 
 def moments_of(box: Box) -> Box:
@@ -57,7 +45,18 @@ def law_from_means(
 def law_from_boxes(
     matrix: LossMatrix, contest: Contest, boxes: Mapping[int, Box], multiple: int = 1
 ) -> ExactLaw:
-    """The whole law: each box convolved with the errors drawn from the uncontested objects."""
+    """The whole law, listed or left in its boxes, whichever is expected to cost less."""
+    columns = sum(box.counts.shape[1] for box in boxes.values())
+    if _listing_cost(contest, columns) <= _asking_cost(contest, columns):
+        return _listed_law(matrix, contest, boxes, multiple)
+    means = law_from_means(matrix, contest, {a: moments_of(b) for a, b in boxes.items()}, multiple)
+    return BoxedLaw(**vars(means), contest=contest, boxes=boxes)
+
+
+def _listed_law(
+    matrix: LossMatrix, contest: Contest, boxes: Mapping[int, Box], multiple: int
+) -> ExactLaw:
+    """Each box convolved with the errors drawn from the uncontested objects."""
     from flint import fmpz_mat
 
     split, common = contest.split, contest.common_errors
@@ -76,7 +75,7 @@ def law_from_boxes(
         left = np.zeros((box.counts.shape[1], last - first), object)
         left[:, box.first_size - first :][:, : len(box.counts)] = box.counts.T
         weights = np.zeros(len(left) + common, object)
-        step = max(1, int(0.2 / (completions.size * _product_seconds(contest))))
+        step = max(1, int(1.0 / (completions.size * _product_seconds(contest))))
         for start in range(0, len(left), step):
             part = left[start : start + step]
             spend(len(part) * completions.size * _product_seconds(contest))
@@ -90,13 +89,30 @@ def law_from_boxes(
 
 def joining_cost(contest: Contest, columns: float, whole: bool) -> tuple[float, float]:
     """Seconds and bytes to join boxes with so many columns of train errors in all."""
+    if whole:
+        return min(_listing_cost(contest, columns), _asking_cost(contest, columns))
     sizes = len(contest.sizes)
-    number = 40 + binomial_bits(contest.split.objects, contest.split.train) / 7
-    if not whole:
-        return 3 * sizes * len(contest.entrants) * _product_seconds(contest), 3 * sizes * number
-    drawn = contest.common_errors + 1
+    seconds = 3 * sizes * len(contest.entrants) * _product_seconds(contest)
+    return seconds, 3 * sizes * _number_bytes(contest)
+
+
+def _listing_cost(contest: Contest, columns: float) -> tuple[float, float]:
+    sizes, drawn = len(contest.sizes), contest.common_errors + 1
     seconds = drawn * sizes * (columns + 20) * _product_seconds(contest) + drawn * columns * 1e-6
-    return seconds, number * (drawn * (2 * sizes + 3 * len(contest.entrants)) + 3 * columns)
+    numbers = drawn * (2 * sizes + 3 * len(contest.entrants)) + 3 * columns
+    return seconds, numbers * _number_bytes(contest)
+
+
+def _asking_cost(contest: Contest, columns: float) -> tuple[float, float]:
+    split, sizes, entrants = contest.split, len(contest.sizes), len(contest.entrants)
+    step = Urn(split.objects, contest.common_errors, split.train).step_seconds
+    horner = sizes * columns * (5e-7 + 4e-9 * columns / entrants)
+    one_tail = horner + entrants * step * (contest.common_errors + 60 * sizes)
+    return _TAILS_ASKED * one_tail, 3 * sizes * _number_bytes(contest)
+
+
+def _number_bytes(contest: Contest) -> float:
+    return 40 + binomial_bits(contest.split.objects, contest.split.train) / 7
 
 
 def _product_seconds(contest: Contest) -> float:

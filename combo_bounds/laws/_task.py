@@ -4,6 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
+from combo_bounds.core._bits import Array
 from combo_bounds.core._budget import duration_text
 from combo_bounds.core._errors import LimitError
 from combo_bounds.core._matrix import LossMatrix
@@ -21,15 +24,33 @@ class Task:
     matrix: LossMatrix
     split: Split
     method: str
-    whole: bool
-    """Whether the whole law is wanted, or only its means and the selection shares."""
+    quantities: tuple[str, ...]
     workers: Workers
     memory: float
     """The limit, in bytes."""
 
+    @property
+    def whole(self) -> bool:
+        """Whether the whole law is wanted, or only its means and the selection shares."""
+        return "tail" in self.quantities
+
     @cached_property
     def contest(self) -> Contest:
         return make_contest(self.matrix, self.split, self.method)
+
+    @cached_property
+    def stand_ins(self) -> Array:
+        """For each entrant, the first that gives the wanted quantities the same values on a tie.
+
+        Such entrants are neighbours in the tie order, so an engine need not tell them apart.
+        """
+        errors = self.contest.errors
+        if "selection" in self.quantities:
+            return np.arange(len(errors))
+        only_gaps = self.method == "max-gap" and "ccv" not in self.quantities
+        traits = errors * self.split.train % self.split.objects if only_gaps else errors
+        _, first, group = np.unique(traits, return_index=True, return_inverse=True)
+        return first[group]
 
 
 @dataclass(frozen=True)

@@ -2,67 +2,28 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from combo_bounds.bounds._catalogue import CATALOGUE, Entry
 from combo_bounds.core._budget import limited, progress, share
-from combo_bounds.core._errors import AssumptionError, LimitError
 from combo_bounds.core._family import AnyFamily, as_matrix
 from combo_bounds.core._limits import DEFAULT_MEMORY_GB
 from combo_bounds.core._matrix import LossMatrix, with_reading
 from combo_bounds.core._numbers import (
     Rational,
     read_eps,
-    read_integer,
     read_level,
-    read_positive,
 )
 from combo_bounds.core._precision import read_digits
 from combo_bounds.core._results import Unavailable, UpperBound
 from combo_bounds.core._split import Split, TrainSize, read_method
-from combo_bounds.core._workers import Workers
-from combo_bounds.laws._exact import exact
-from combo_bounds.laws._result import Overfitting
-from combo_bounds.laws._sample import sample
+from combo_bounds.report._means import Means, attempt
 from combo_bounds.report._report import Bounds, Report, Settings
 from combo_bounds.structure._criterion import cube_criterion
 from combo_bounds.structure._graph import connectivity_graph
-
-T = TypeVar("T")
-
-
-@dataclass(frozen=True)
-class Means:
-    """What the engines may use."""
-
-    confidence: Fraction
-    seed: int
-    memory_limit: float
-    workers: Workers
-
-    @classmethod
-    def of(
-        cls,
-        confidence: Rational,
-        seed: int,
-        memory_limit: float,
-        jobs: int | None,
-        executor: Executor | None,
-    ) -> "Means":
-        return cls(
-            read_level(confidence, "the confidence"),
-            read_integer(seed, "the seed", 0),
-            read_positive(memory_limit, "the memory limit"),
-            Workers.of(jobs, executor),
-        )
-
-    @property
-    def running(self) -> dict[str, Any]:
-        """Arguments that leave an engine under the budget already in force."""
-        return {"time_limit": None, "jobs": self.workers.jobs, "executor": self.workers.executor}
 
 
 def analyze(
@@ -139,7 +100,7 @@ def with_structure(report: Report) -> Report:
 def with_bounds(report: Report, means: Means) -> Report:
     """The bounds, beside the best answer that fits the time left."""
     matrix, settings = report.matrix, report.settings
-    answer = _best_answer(report, means)
+    answer = means.best_answer(*report._question)
 
     def column(quantity: str, *arguments: Fraction) -> dict[str, UpperBound | Unavailable]:
         return {
@@ -150,26 +111,6 @@ def with_bounds(report: Report, means: Means) -> Report:
 
     bounds = Bounds(column("eof"), {eps: column("tail", eps) for eps in settings.eps}, answer)
     return replace(report, bounds=bounds)
-
-
-def attempt(compute: Callable[..., T], *arguments: Any) -> T | Unavailable:
-    """The result, or the reason why a report must do without it."""
-    try:
-        return compute(*arguments)
-    except AssumptionError as error:
-        return Unavailable("not_applicable", str(error))
-    except LimitError as error:
-        return Unavailable("skipped", str(error))
-
-
-def _best_answer(report: Report, means: Means) -> Overfitting[Any]:
-    question = report._question
-    try:
-        with share(0.6):
-            return exact(*question, memory_limit=means.memory_limit, **means.running)
-    except LimitError:
-        with share(0.3):
-            return sample(*question, confidence=means.confidence, seed=means.seed, **means.running)
 
 
 def _bound(entry: Entry, matrix: LossMatrix, settings: Settings, *arguments: Any) -> UpperBound:

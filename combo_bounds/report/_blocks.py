@@ -6,7 +6,7 @@ from decimal import ROUND_CEILING
 from fractions import Fraction
 from typing import TypeAlias
 
-from combo_bounds.core._numbers import fraction_text, short_text
+from combo_bounds.core._numbers import fraction_text, key_text, short_text
 from combo_bounds.core._results import Estimate, Interval, UpperBound, Value, range_text
 
 
@@ -37,6 +37,13 @@ def value_text(value: Value, digits: int = 6) -> str:
         ends = range_text(Fraction(f"{value.low:.14e}"), Fraction(f"{value.high:.14e}"), shown)
         return f"≈ {short_text(Fraction(value.value), shown)} {ends}"
     return short_text(value, digits)
+
+
+def kind_text(value: Value) -> str:
+    if isinstance(value, Estimate):
+        level = key_text(100 * Fraction(repr(value.confidence)))
+        return f"estimate [{level}% interval], {value.splits:,} splits, seed {value.seed}"
+    return "certain interval" if isinstance(value, Interval) else "exact"
 
 
 def bound_text(bound: UpperBound) -> str:

@@ -1,6 +1,5 @@
 """The JSON document. Keys may be added, and never renamed."""
 
-import json
 import math
 import sys
 from dataclasses import asdict
@@ -25,14 +24,10 @@ from combo_bounds.structure._graph import ConnectivityGraph
 
 SCHEMA = 1
 
-Document = dict[str, Any]
+Fields = dict[str, Any]
 
 
-def dumps(document: Document) -> str:
-    return json.dumps(document, allow_nan=False)
-
-
-def _opening(matrix: LossMatrix) -> Document:
+def _opening(matrix: LossMatrix) -> Fields:
     fewest = min(matrix.errors)
     return {
         "schema": SCHEMA,
@@ -47,7 +42,7 @@ def _opening(matrix: LossMatrix) -> Document:
     }
 
 
-def matrix_document(matrix: LossMatrix, output: str) -> Document:
+def matrix_document(matrix: LossMatrix, output: str) -> Fields:
     """What ``generate`` prints: where the matrix went or, with no file, the matrix itself."""
     if output != "-":
         return _opening(matrix) | {"output": output}
@@ -57,7 +52,7 @@ def matrix_document(matrix: LossMatrix, output: str) -> Document:
     return _opening(matrix) | {"objects": list(matrix.objects), "losses": losses}
 
 
-def report_document(report: Report) -> Document:
+def report_document(report: Report) -> Fields:
     settings = report.settings
     document = _opening(report.matrix)
     document.update(train_size=settings.train_size, method=settings.method, work=settings.work)
@@ -77,7 +72,7 @@ def report_document(report: Report) -> Document:
     return document
 
 
-def number(value: Value | UpperBound | Unavailable, digits: int) -> Document:
+def number(value: Value | UpperBound | Unavailable, digits: int) -> Fields:
     """A NUMBER: a value together with its kind."""
     if isinstance(value, Unavailable):
         return asdict(value)
@@ -102,8 +97,8 @@ def count(value: int) -> int | str:
     return value if value <= 2**53 else fraction_text(Fraction(value))
 
 
-def _upper_bound(bound: UpperBound) -> Document:
-    fields: Document = {"kind": "upper_bound", "value": float(bound), "decimal": bound.decimal}
+def _upper_bound(bound: UpperBound) -> Fields:
+    fields: Fields = {"kind": "upper_bound", "value": float(bound), "decimal": bound.decimal}
     if bound.is_rational:
         fields["fraction"] = fraction_text(bound.value)
     fields["target"] = bound.target
@@ -115,7 +110,7 @@ def _upper_bound(bound: UpperBound) -> Document:
     return fields
 
 
-def _graph(graph: ConnectivityGraph, settings: Settings) -> Document:
+def _graph(graph: ConnectivityGraph, settings: Settings) -> Fields:
     matrix = graph.matrix
     return {
         "edges": graph.edge_count,
@@ -136,7 +131,7 @@ def _graph(graph: ConnectivityGraph, settings: Settings) -> Document:
     }
 
 
-def _criterion(criterion: Criterion, settings: Settings) -> Document:
+def _criterion(criterion: Criterion, settings: Settings) -> Fields:
     witness = criterion.witness
     return {
         "holds": criterion.holds,
@@ -152,10 +147,10 @@ def _criterion(criterion: Criterion, settings: Settings) -> Document:
     }
 
 
-def _overfitting(result: Overfitting[Any] | Unavailable, settings: Settings) -> Document:
+def _overfitting(result: Overfitting[Any] | Unavailable, settings: Settings) -> Fields:
     if isinstance(result, Unavailable):
         return asdict(result)
-    document: Document = {"engine": result.engine}
+    document: Fields = {"engine": result.engine}
     for quantity in quantities(settings):
         if (value := quantity.read(result)) is not None:
             _place(document, quantity, number(value, settings.digits))
@@ -169,8 +164,8 @@ def _overfitting(result: Overfitting[Any] | Unavailable, settings: Settings) -> 
     return document
 
 
-def _bounds(bounds: Bounds, settings: Settings) -> Document:
-    document: Document = {}
+def _bounds(bounds: Bounds, settings: Settings) -> Fields:
+    document: Fields = {}
     for quantity, column in bound_columns(bounds):
         truth, numbers = quantity.read(bounds.compared_with), {}
         for key, bound in column.items():
@@ -182,7 +177,7 @@ def _bounds(bounds: Bounds, settings: Settings) -> Document:
     return document
 
 
-def _place(document: Document, quantity: Quantity, value: Document) -> None:
+def _place(document: Fields, quantity: Quantity, value: Fields) -> None:
     if quantity.at is None:
         document[quantity.section] = value
     else:

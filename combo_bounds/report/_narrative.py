@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from combo_bounds.core._matrix import LossMatrix
-from combo_bounds.core._numbers import key_text, short_text
+from combo_bounds.core._numbers import short_text
 from combo_bounds.core._results import Estimate, Unavailable
 from combo_bounds.laws._result import Overfitting
 from combo_bounds.report._blocks import (
@@ -14,6 +14,7 @@ from combo_bounds.report._blocks import (
     Grid,
     Paragraph,
     counted,
+    kind_text,
     listed,
     percent,
     short_fraction,
@@ -122,7 +123,8 @@ def _overfitting_tables(result: Overfitting[Any], report: Report) -> Iterator[Bl
             + ([short_fraction(value)] if isinstance(value, Fraction) else [])
             for quantity, value in values
         ]
-        header = ["Overfitting", kind_heading(result, values[0][1]), "as a fraction"]
+        kind = f"exact, by {result.engine}" if result.kind == "exact" else kind_text(values[0][1])
+        header = ["Overfitting", kind, "as a fraction"]
         meaning = (
             "The gap is the chosen algorithm's test error rate minus its train error rate. "
             "EOF is its mean over the splits, and CCV is the mean test error rate."
@@ -130,13 +132,6 @@ def _overfitting_tables(result: Overfitting[Any], report: Report) -> Iterator[Bl
         yield Grid(header[: len(rows[0])], rows, meaning=meaning)
     if "selection" in result.quantities:
         yield _winners(result, report.matrix, settings, brief=report.bounds is not None)
-
-
-def kind_heading(result: Overfitting[Any], value: Any) -> str:
-    if isinstance(value, Estimate):
-        level = key_text(100 * Fraction(repr(value.confidence)))
-        return f"estimate [{level}% interval], {value.splits:,} splits, seed {value.seed}"
-    return f"exact, by {result.engine}"
 
 
 def _winners(result: Overfitting[Any], matrix: LossMatrix, settings: Settings, brief: bool) -> Grid:

@@ -1,6 +1,8 @@
 """The assembled analysis."""
 
-from collections.abc import Mapping
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, TypeAlias
@@ -8,10 +10,30 @@ from typing import Any, TypeAlias
 from combo_bounds.core._matrix import LossMatrix
 from combo_bounds.core._results import Unavailable, UpperBound
 from combo_bounds.laws._result import Overfitting
+from combo_bounds.report._blocks import Block
+from combo_bounds.report._text import render_text
 from combo_bounds.structure._criterion import Criterion
 from combo_bounds.structure._graph import ConnectivityGraph
 
 BoundColumn: TypeAlias = Mapping[str, UpperBound | Unavailable]
+
+
+class Document(ABC):
+    """Something that a command prints. ``str`` gives its text."""
+
+    @abstractmethod
+    def to_dict(self) -> dict[str, Any]:
+        """The document that ``--json`` prints."""
+
+    @abstractmethod
+    def _blocks(self) -> Sequence[Block]: ...
+
+    def to_json(self) -> str:
+        """``to_dict`` as strict JSON."""
+        return json.dumps(self.to_dict(), allow_nan=False)
+
+    def __repr__(self) -> str:
+        return render_text(self._blocks())
 
 
 @dataclass(frozen=True)
@@ -36,7 +58,7 @@ class Bounds:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Report:
+class Report(Document):
     """What ``analyze`` found. A section is None if it was not asked for."""
 
     matrix: LossMatrix
@@ -51,19 +73,11 @@ class Report:
         return self.matrix, self.settings.train_size, self.settings.method
 
     def to_dict(self) -> dict[str, Any]:
-        """The document that ``--json`` prints."""
         from combo_bounds.report._json import report_document
 
         return report_document(self)
 
-    def to_json(self) -> str:
-        """``to_dict`` as strict JSON."""
-        from combo_bounds.report._json import dumps
-
-        return dumps(self.to_dict())
-
-    def __repr__(self) -> str:
+    def _blocks(self) -> Sequence[Block]:
         from combo_bounds.report._narrative import report_blocks
-        from combo_bounds.report._text import render_text
 
-        return render_text(report_blocks(self))
+        return report_blocks(self)
