@@ -11,6 +11,7 @@ import numpy as np
 from combo_bounds.core._bits import Array
 from combo_bounds.core._budget import progress, spend
 from combo_bounds.core._counts import binomial, binomial_bits
+from combo_bounds.core._workers import Workers
 from combo_bounds.laws._boxed_law import Box
 from combo_bounds.laws._duel import Duel, full_windows
 from combo_bounds.laws._law import ExactLaw
@@ -80,9 +81,12 @@ def plan_blocks(task: Task, ceiling: float) -> Plan:
     numbers = [own * other if task.whole else 2 * (own + other) for own, other in shapes]
     seconds, memory = joining_cost(contest, sum(own for own, _ in shapes), task.whole)
     seconds += primes * sum(map(_pass_seconds, duels)) + reconstruction_seconds(sum(numbers), bits)
-    memory += 2 * task.workers.jobs * max(duel.memory for duel in duels)
     memory += max(numbers) * primes * 60 + sum(numbers) * (60 + 3 * primes)
-    return Plan(KERNEL_START_SECONDS + seconds, memory, partial(_run, task, duels))
+    each = 2 * max(duel.memory for duel in duels)
+    workers = task.workers_within(memory, each)
+    run = partial(_run, task, duels, workers)
+    jobs = min(workers.jobs, primes)
+    return Plan(KERNEL_START_SECONDS + seconds, memory + jobs * each, run, jobs)
 
 
 def _pass_seconds(duel: Duel) -> float:
@@ -112,14 +116,14 @@ def _count_wins(duel: Duel, sizes: range, whole: bool, prime: int) -> Array:
     return (box % prime).astype(np.int32)
 
 
-def _run(task: Task, duels: list[Duel]) -> ExactLaw:
+def _run(task: Task, duels: list[Duel], workers: Workers) -> ExactLaw:
     contest = task.contest
     moduli = moduli_for(binomial(contest.contested, contest.widest) * _scale(task), _PRIME_BITS)
     boxes = {}
     for a, duel in enumerate(duels):
         residues: list[Array] = []
         pieces = ((duel, contest.sizes, task.whole, prime) for prime in moduli)
-        for box in task.workers.map(_count_wins, pieces):
+        for box in workers.map(_count_wins, pieces):
             residues.append(box)
             progress("Counting by blocks", (a + len(residues) / len(moduli)) / len(duels))
             spend(_pass_seconds(duel))

@@ -22,10 +22,10 @@ def plan_criterion(task: Task, ceiling: float) -> Plan:
     number = 40 + binomial_bits(task.split.objects, task.split.train) / 7
     if not task.whole:
         seconds = sum(200 * row.urn.step_seconds for row in rows)
-        return Plan(seconds, number * len(rows), partial(_means, task, rows), parallel=False)
+        return Plan(seconds, number * len(rows), partial(_means, task, rows))
     cells = sum(len(row.urn.support) for row in rows)
     seconds = sum(_row_seconds(row) for row in rows)
-    return Plan(seconds, 3 * number * cells, partial(_whole_law, task, rows), parallel=False)
+    return Plan(seconds, 3 * number * cells, partial(_whole_law, task, rows))
 
 
 def _row_seconds(row: WeightRow) -> float:

@@ -14,6 +14,7 @@ import numpy as np
 from combo_bounds.core._bits import Array
 from combo_bounds.core._budget import progress, spend
 from combo_bounds.core._counts import binomial, binomial_bits
+from combo_bounds.core._workers import Workers
 from combo_bounds.laws._boxed_law import Box
 from combo_bounds.laws._contest import Contest
 from combo_bounds.laws._law import ExactLaw
@@ -92,6 +93,14 @@ class _Layout:
     @property
     def run(self) -> int:
         return min(_RUN, max(16, _RUN_KEYS // len(self.handicaps)))
+
+    @property
+    def piece_bytes(self) -> float:
+        """The most that one piece holds: its counts, and the tables of a run from each half."""
+        entrants, blocks = len(self.handicaps), len(self.halves[0].lengths)
+        run = min(self.run, max(float(half.ways[0].max()) for half in self.halves))
+        tables = run * (32 * entrants + 8 * blocks) + 4 * entrants * blocks
+        return 16 * math.prod(self.counts_shape) + tables
 
     def pieces(self, size: int) -> Iterator[tuple[tuple[int, range], tuple[int, range]]]:
         first, second = (half.ways[0] for half in self.halves)
@@ -177,12 +186,14 @@ def plan_enumeration(task: Task, ceiling: float) -> Plan:
     passes = 1 if bits < 62 else moduli_count(bits, _PRIME_BITS)
     cells = math.prod(layout.counts_shape)
     joining, memory = joining_cost(contest, len(contest.entrants) * layout.scores, task.whole)
-    memory += 8 * cells * (2 * task.workers.jobs + 2 * passes + 2) + 2**26 * task.workers.jobs
+    memory += 16 * cells * (passes + 1)
     memory += 40 * len(contest.entrants) * layout.scores * len(sizes)
     if layout.counts_shape[1] > 2**31:
         memory = math.inf
-    run = partial(_enumerate, task, layout, passes * seconds)
-    return Plan(KERNEL_START_SECONDS + passes * seconds + joining, memory, run)
+    workers = task.workers_within(memory, layout.piece_bytes)
+    memory += workers.jobs * layout.piece_bytes
+    run = partial(_enumerate, task, layout, passes * seconds, workers)
+    return Plan(KERNEL_START_SECONDS + passes * seconds + joining, memory, run, workers.jobs)
 
 
 def _total_seconds(layout: _Layout, sizes: range) -> float:
@@ -198,7 +209,7 @@ def _total_seconds(layout: _Layout, sizes: range) -> float:
     return total * count / max(1, len(sampled))
 
 
-def _enumerate(task: Task, layout: _Layout, seconds: float) -> ExactLaw:
+def _enumerate(task: Task, layout: _Layout, seconds: float, workers: Workers) -> ExactLaw:
     contest = task.contest
     sizes, inverted = _taken_sizes(contest)
     largest = binomial(contest.contested, contest.widest)
@@ -210,7 +221,7 @@ def _enumerate(task: Task, layout: _Layout, seconds: float) -> ExactLaw:
         residues = np.zeros((len(moduli), math.prod(layout.counts_shape)), np.int64)
         for residue, modulus in zip(residues, moduli, strict=True):
             pieces = ((layout, piece, modulus) for piece in layout.pieces(size))
-            for places, found, cost in task.workers.map(_count_piece, pieces):
+            for places, found, cost in workers.map(_count_piece, pieces):
                 residue[places] += found
                 done += cost
                 progress("Enumerating the splits", done / seconds)

@@ -94,7 +94,7 @@ def choose_plan(task: Task, engines: list[str]) -> tuple[str, Plan]:
         except (NoPlan, LimitError) as reason:
             refusals.append(f"{name}: {reason}")
             continue
-        jobs = task.workers.jobs if plan.parallel and not is_metered() else 1
+        jobs = 1 if is_metered() else plan.jobs
         if plan.seconds / jobs > remaining():
             refusals.append(f"{name}: about {duration_text(plan.seconds / jobs)}")
         elif plan.memory > task.memory:

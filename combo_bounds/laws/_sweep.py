@@ -65,7 +65,7 @@ class _Attempt:
         growth = self._growth() if len(places) > _WIDE else 1.0
         ahead = self._level_seconds[-1] * growth * self.frontier.remaining / 4
         self.outlook = self.carry_seconds + ahead
-        working = max(20 * self.frontier.keys.size, 16 * self._most_cells * self.passes_at_once)
+        working = max(20 * self.frontier.keys.size, self.pass_bytes)
         self.memory = self._kept_bytes + working
         self.outgrows_memory = max(2 * self.memory, 16 * cells * growth) > self._task.memory
         return layout
@@ -82,9 +82,9 @@ class _Attempt:
         return 2 * sum(self.pass_seconds[:common]) <= sum(other.pass_seconds[:common])
 
     @property
-    def passes_at_once(self) -> int:
-        fitting = int(self._task.memory / 2 // (16 * self._most_cells))
-        return max(1, min(self._task.workers.local.jobs, self.primes, fitting))
+    def pass_bytes(self) -> int:
+        """The counts of two levels, for one prime."""
+        return 16 * self._most_cells
 
 
 def plan_sweep(task: Task, ceiling: float) -> Plan:
@@ -99,8 +99,14 @@ def plan_sweep(task: Task, ceiling: float) -> Plan:
     if contest.shares_ties:
         shared = cells * float(np.mean(winner.frontier.keys == 0)) * len(contest.entrants)
         seconds += winner.primes * (6e-7 * cells + 1e-8 * shared)
+        scores = contest.most_score + 1 if task.whole else 2
+        totals = len(contest.entrants) * len(contest.sizes) * scores
+        memory += 8 * totals + min(shared, totals) * (40 + 9 * winner.primes)
     memory += winner.memory + cells * (60 + 80 * winner.primes)
-    return Plan(KERNEL_START_SECONDS + seconds, memory, partial(_run, task, winner))
+    memory -= winner.pass_bytes
+    jobs = min(task.workers_within(memory, winner.pass_bytes).local.jobs, winner.primes)
+    memory += jobs * winner.pass_bytes
+    return Plan(KERNEL_START_SECONDS + seconds, memory, partial(_run, task, winner, jobs), jobs)
 
 
 def _race(task: Task, ceiling: float) -> _Attempt:
@@ -165,13 +171,13 @@ def _batches(seconds: list[float]) -> Iterator[range]:
             start, total = level, 0.0
 
 
-def _run(task: Task, attempt: _Attempt) -> ExactLaw:
+def _run(task: Task, attempt: _Attempt, jobs: int) -> ExactLaw:
     contest = task.contest
     largest = binomial(contest.contested, contest.widest)
     moduli = moduli_for(largest * (1 if task.whole else contest.most_score + 1), _PRIME_BITS)
     residues: list[Array] = []
     done, total = 0.0, len(moduli) * sum(attempt.pass_seconds)
-    while group := moduli[len(residues) :][: attempt.passes_at_once]:
+    while group := moduli[len(residues) :][:jobs]:
         counts = [np.array([1, 0], np.uint64)[: 1 if task.whole else 2]] * len(group)
         for span in _batches(attempt.pass_seconds):
             cost = len(group) * sum(attempt.pass_seconds[span.start : span.stop])

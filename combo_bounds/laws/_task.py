@@ -1,7 +1,7 @@
 """What the planner and the exact engines say to each other."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -34,6 +34,14 @@ class Task:
         """Whether the whole law is wanted, or only its means and the selection shares."""
         return "tail" in self.quantities
 
+    def workers_within(self, shared: float, each: float) -> Workers:
+        """As many workers as have ``each`` bytes beside the ``shared`` ones, and at least one.
+
+        So more workers never turn an answer into a refusal.
+        """
+        fitting = max(0.0, self.memory - shared) / each
+        return replace(self.workers, jobs=max(1, int(min(self.workers.jobs, fitting))))
+
     @cached_property
     def contest(self) -> Contest:
         return make_contest(self.matrix, self.split, self.method)
@@ -60,7 +68,8 @@ class Plan:
     seconds: float
     memory: float
     run: Callable[[], ExactLaw]
-    parallel: bool = True
+    jobs: int = 1
+    """How many workers share those seconds."""
 
     @classmethod
     def hopeless(cls, seconds: float) -> "Plan":
