@@ -23,6 +23,8 @@ from combo_bounds.laws._task import KERNEL_START_SECONDS, NoPlan, Plan, Task
 
 _PRIME_BITS = 62
 _MOST_CELLS = 30_000_000
+_BYTES_PER_CELL = 12
+"""What one order holds for each cell of the matrix, before it has any states."""
 _START = np.zeros((1, 4), np.int32)
 _BATCH_SECONDS = 0.1
 _WIDE = 5_000
@@ -35,6 +37,7 @@ class _Attempt:
     def __init__(self, task: Task, order: Array) -> None:
         columns, lengths = task.contest.blocks
         self._task = task
+        spend(5e-9 * task.contest.rows.size)
         ordered = np.repeat(columns[order], lengths[order], axis=0)
         self.frontier = Frontier(task.contest, ordered, task.stand_ins)
         self.levels: list[Level] = []
@@ -111,7 +114,12 @@ def plan_sweep(task: Task, ceiling: float) -> Plan:
 
 def _race(task: Task, ceiling: float) -> _Attempt:
     """Advance the order with the best outlook, favouring the incumbent, until one is complete."""
-    attempts = [_Attempt(task, order) for order in candidate_orders(task.contest.blocks[0])]
+    size = task.contest.rows.size
+    fitting = int(task.memory // (_BYTES_PER_CELL * max(size, 1)))
+    if not fitting:
+        raise NoPlan(f"over {_BYTES_PER_CELL * size / 1e9:.2g} GB of memory")
+    orders = candidate_orders(task.contest.blocks[0], task.memory)[:fitting]
+    attempts = [_Attempt(task, order) for order in orders]
     incumbent, spent = attempts[0], 0.0
     while incumbent.frontier.remaining:
         progress("Laying out the sweep", len(incumbent.levels) / task.contest.contested)

@@ -13,11 +13,12 @@ _MOST_CORRELATED_BLOCKS = 5_000
 _MOST_GREEDY_CELLS = 20_000_000
 
 
-def candidate_orders(columns: Array) -> list[Array]:
+def candidate_orders(columns: Array, memory: float) -> list[Array]:
     """Permutations of the distinct ``columns`` (one a row), the most promising first."""
     blocks, entrants = columns.shape
     given = np.arange(blocks)
-    if not 2 < blocks <= _MOST_CORRELATED_BLOCKS:
+    search_bytes = 32 * blocks * (blocks + entrants)
+    if not 2 < blocks <= _MOST_CORRELATED_BLOCKS or search_bytes > memory:
         return [given]
     spend(blocks**2 * (2e-8 + 5e-11 * entrants) + 1e-4 * blocks)
     centred = columns.astype(np.float64)

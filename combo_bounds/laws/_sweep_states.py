@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from combo_bounds.core._bits import Array
+from combo_bounds.core._bits import Array, pack
 from combo_bounds.laws._contest import Contest
 
 OUT = np.int32(2**30)
@@ -40,7 +40,7 @@ class Frontier:
     def __init__(self, contest: Contest, columns: Array, stand_ins: Array) -> None:
         self._contest, self._shift = contest, key_shift(contest)
         # Sorted from the last object back, entrants that agree on the future are neighbours.
-        self._members = np.lexsort(columns) if len(columns) else np.arange(columns.shape[1])
+        self._members = np.lexsort(pack(columns.T).T)
         self._rows = np.ascontiguousarray(columns.T[self._members])
         differs = np.pad(self._rows[1:] != self._rows[:-1], ((1, 0), (1, 0)), constant_values=True)
         self._distinct_for = len(columns) - differs[:, ::-1].argmax(axis=1)
