@@ -1,6 +1,7 @@
 """How much choosing the best algorithm on a train set overfits: exactly, or by rigorous bounds."""
 
-from combo_bounds import bounds, families
+from combo_bounds import bounds, classical, families
+from combo_bounds.checking._check import BoundCheck, Trial, check_bound
 from combo_bounds.core._errors import (
     AssumptionError,
     ComboBoundsError,
@@ -10,7 +11,7 @@ from combo_bounds.core._errors import (
 )
 from combo_bounds.core._family import Family
 from combo_bounds.core._matrix import LossMatrix, Reading
-from combo_bounds.core._results import Estimate, Interval, Unavailable, UpperBound
+from combo_bounds.core._results import Estimate, Interval, LowerBound, Unavailable, UpperBound
 from combo_bounds.core._version import __version__
 from combo_bounds.io._read import read_matrix
 from combo_bounds.io._write import write_matrix
@@ -25,6 +26,7 @@ from combo_bounds.structure._graph import ConnectivityGraph, connectivity_graph
 
 __all__ = [
     "AssumptionError",
+    "BoundCheck",
     "ComboBoundsError",
     "ConnectivityGraph",
     "Criterion",
@@ -35,16 +37,20 @@ __all__ = [
     "Interval",
     "LimitError",
     "LossMatrix",
+    "LowerBound",
     "NotComputedError",
     "Overfitting",
     "Reading",
     "Report",
+    "Trial",
     "Unavailable",
     "UpperBound",
     "Witness",
     "__version__",
     "analyze",
     "bounds",
+    "check_bound",
+    "classical",
     "connectivity_graph",
     "cube_criterion",
     "curve",

@@ -1,5 +1,8 @@
 """Upper bounds on overfitting. Each checks its assumptions and rounds to the safe side."""
 
+from combo_bounds.bounds._concentration import concentration, concentration_gap
+from combo_bounds.bounds._derived import Contribution, contributions, invert
+from combo_bounds.bounds._entropy import Entropy, entropy, entropy_uniform, family_entropy
 from combo_bounds.bounds._expected import (
     finite_class,
     hypergeometric,
@@ -7,15 +10,40 @@ from combo_bounds.bounds._expected import (
     pessimistic_erm,
     pessimistic_erm_sharp,
 )
-from combo_bounds.bounds._tails import splitting_connectivity, uniform_connectivity, vc
+from combo_bounds.bounds._sokolov import sokolov
+from combo_bounds.bounds._stability import Stability, sampled_stability, stability_constants
+from combo_bounds.bounds._stability_bounds import stability, stability_tail, stability_test_error
+from combo_bounds.bounds._tails import (
+    splitting_connectivity,
+    splitting_connectivity_ccv,
+    uniform_connectivity,
+    vc,
+)
 
 __all__ = [
+    "Contribution",
+    "Entropy",
+    "Stability",
+    "concentration",
+    "concentration_gap",
+    "contributions",
+    "entropy",
+    "entropy_uniform",
+    "family_entropy",
     "finite_class",
     "hypergeometric",
     "hypergeometric_sharp",
+    "invert",
     "pessimistic_erm",
     "pessimistic_erm_sharp",
+    "sampled_stability",
+    "sokolov",
     "splitting_connectivity",
+    "splitting_connectivity_ccv",
+    "stability",
+    "stability_constants",
+    "stability_tail",
+    "stability_test_error",
     "uniform_connectivity",
     "vc",
 ]

@@ -4,12 +4,16 @@ K. Vorontsov, Exact combinatorial bounds on the probability of overfitting for e
 minimization, Pattern Recognition and Image Analysis 20(3), 2010.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 
 from combo_bounds.bounds._assumptions import setting
 from combo_bounds.core._budget import progress, require, spend
+from combo_bounds.core._counts import Urn
 from combo_bounds.core._family import AnyFamily
+from combo_bounds.core._matrix import LossMatrix, remembered
 from combo_bounds.core._numbers import Rational, read_eps
 from combo_bounds.core._precision import read_digits
 from combo_bounds.core._results import UpperBound
@@ -21,6 +25,8 @@ from combo_bounds.structure._weights import (
     uniform_connectivity_weights,
 )
 
+_SUMS_KEPT = 32
+
 
 def vc(
     family: AnyFamily, eps: Rational = "0.05", *, train_size: TrainSize = None, digits: int = 15
@@ -31,7 +37,7 @@ def vc(
     Fraction(2, 3)
     """
     matrix, split = setting(family, train_size)
-    return _tail_bound(plain_weights(matrix, split), split, eps, digits)
+    return vc_terms(matrix, split, read_eps(eps)).bound(digits)
 
 
 def uniform_connectivity(
@@ -43,7 +49,7 @@ def uniform_connectivity(
     Fraction(1, 2)
     """
     matrix, split = setting(family, train_size)
-    return _tail_bound(uniform_connectivity_weights(matrix, split), split, eps, digits)
+    return uniform_connectivity_terms(matrix, split, read_eps(eps)).bound(digits)
 
 
 def splitting_connectivity(
@@ -57,26 +63,71 @@ def splitting_connectivity(
     Fraction(1, 2)
     """
     matrix, split = setting(family, train_size)
-    return _tail_bound(splitting_connectivity_weights(matrix, split), split, eps, digits)
+    return splitting_connectivity_terms(matrix, split, read_eps(eps)).bound(digits)
 
 
-def row_tails(rows: Sequence[WeightRow], split: Split, eps: Fraction) -> list[int]:
-    """N times the term of one algorithm from each row."""
-    cuts = [split.most_train_errors(row.errors, eps) for row in rows]
-    costs = [
-        row.urn.step_seconds * (50 + len(row.urn.support[: max(0, cut + 1 - row.urn.support[0])]))
-        for row, cut in zip(rows, cuts, strict=True)
-    ]
-    require(sum(costs))
-    tails: list[int] = []
-    for row, cut, cost in zip(rows, cuts, costs, strict=True):
-        progress("Summing the tails", len(tails) / len(rows))
-        spend(cost)
-        tails.append(row.urn.at_most(cut))
-    return tails
+def splitting_connectivity_ccv(
+    family: AnyFamily, *, train_size: TrainSize = None, digits: int = 15
+) -> UpperBound:
+    """CCV of ERM ≤ Σ w(a,s)·(m−s)/k, with equality for pessimistic ERM when the mass is 1.
+
+    >>> splitting_connectivity_ccv([[0, 0, 0, 0], [1, 0, 0, 0], [1, 1, 0, 0]]).value
+    Fraction(1, 3)
+    """
+    matrix, split = setting(family, train_size)
+    total = 0
+    for row in splitting_connectivity_weights(matrix, split):
+        spend(200 * row.urn.step_seconds)
+        weight = len(row.algorithms) * row.urn.total
+        total += weight * row.errors - int(weight * row.urn.mean)
+    return UpperBound(Fraction(total, split.test * split.count), "ccv", digits=read_digits(digits))
 
 
-def _tail_bound(rows: Sequence[WeightRow], split: Split, eps: Rational, digits: int) -> UpperBound:
-    tails = row_tails(rows, split, read_eps(eps))
-    total = sum(len(row.algorithms) * tail for row, tail in zip(rows, tails, strict=True))
-    return UpperBound(Fraction(total, split.count), "tail", digits=read_digits(digits))
+@dataclass(frozen=True)
+class TailTerms:
+    """N times the term that each of some algorithms adds to a bound on Q_ε."""
+
+    groups: Sequence[tuple[Sequence[int], int]]
+    split: Split
+
+    def bound(self, digits: int) -> UpperBound:
+        total = sum(len(algorithms) * term for algorithms, term in self.groups)
+        return UpperBound(Fraction(total, self.split.count), "tail", digits=read_digits(digits))
+
+    def by_algorithm(self, count: int) -> list[int]:
+        terms = {a: term for algorithms, term in self.groups for a in algorithms}
+        return [terms.get(a, 0) for a in range(count)]
+
+
+def _terms(
+    table: Callable[[LossMatrix, Split], list[WeightRow]],
+    matrix: LossMatrix,
+    split: Split,
+    eps: Fraction,
+) -> TailTerms:
+    """Each sum goes on from the nearest one known, which makes a search over ε cheap."""
+    rows = remembered(matrix, (table, split), lambda: table(matrix, split))
+    sums: dict[Urn, dict[int, int]] = remembered(matrix, ("partial sums", split), dict)
+    walks = []
+    for row in rows:
+        support = row.urn.support
+        known = sums.setdefault(row.urn, {support[0] - 1: 0})
+        cut = min(max(split.most_train_errors(row.errors, eps), support[0] - 1), support[-1])
+        start = min(known, key=lambda s: abs(s - cut))
+        walks.append((start, cut, (start != cut) * (50 + abs(start - cut)) * row.urn.step_seconds))
+    require(sum(cost for _, _, cost in walks))
+    groups: list[tuple[Sequence[int], int]] = []
+    for row, (start, cut, cost) in zip(rows, walks, strict=True):
+        progress("Summing the tails", len(groups) / len(rows))
+        spend(cost + 1e-5)
+        known, between = sums[row.urn], row.urn.at_most(max(start, cut), min(start, cut) + 1)
+        term = known[start] + (between if cut > start else -between)
+        if len(known) < _SUMS_KEPT:
+            known[cut] = term
+        groups.append((row.algorithms, term))
+    return TailTerms(groups, split)
+
+
+vc_terms = partial(_terms, plain_weights)
+uniform_connectivity_terms = partial(_terms, uniform_connectivity_weights)
+splitting_connectivity_terms = partial(_terms, splitting_connectivity_weights)

@@ -9,6 +9,7 @@ import typer
 
 from combo_bounds.cli._options import (
     EXAMPLE,
+    BoundOptions,
     Input,
     Json,
     Question,
@@ -20,7 +21,7 @@ from combo_bounds.cli._options import (
     spread_groups,
 )
 from combo_bounds.cli._progress import showing_progress
-from combo_bounds.core._budget import limited
+from combo_bounds.core._budget import limited, share
 from combo_bounds.core._errors import InputError, LimitError
 from combo_bounds.core._family import as_matrix
 from combo_bounds.core._results import Unavailable
@@ -29,6 +30,7 @@ from combo_bounds.io._atomic import refuse_to_overwrite
 from combo_bounds.io._write import write_matrix
 from combo_bounds.laws import _exact
 from combo_bounds.report import _analyze
+from combo_bounds.report._classical import classical_section
 from combo_bounds.report._curve import trace
 from combo_bounds.report._json import matrix_document
 from combo_bounds.report._means import Means
@@ -150,13 +152,22 @@ def bounds(
     *,
     source: Source,
     question: Question,
+    asked: BoundOptions,
     how: Input,
     time_limit: TimeLimit = 10,
     run: Run,
     json: Json = False,
 ) -> None:
     """Every upper bound, beside the true value."""
-    _answer(_analyze.with_bounds, source, how, question, time_limit, run, json)
+
+    def compute(report: Report, means: Means) -> Report:
+        with share(0.7 if asked.classical else 1):
+            report = _analyze.with_bounds(report, means, asked.extras(report.matrix, how.encoding))
+        if not asked.classical:
+            return report
+        return replace(report, classical=classical_section(report.matrix, report.settings, means))
+
+    _answer(compute, source, how, question, time_limit, run, json)
 
 
 @command

@@ -13,12 +13,16 @@ from typer import Argument, Option
 from combo_bounds.core._errors import InputError
 from combo_bounds.core._family import AnyFamily, as_matrix
 from combo_bounds.core._limits import DEFAULT_MEMORY_GB
+from combo_bounds.core._matrix import LossMatrix, algorithm_positions
 from combo_bounds.families._catalogue import looks_like_family, parse
+from combo_bounds.io._pairs import read_pairs
 from combo_bounds.io._read import read_matrix
 from combo_bounds.report._analyze import blank_report
+from combo_bounds.report._bounds_section import Extras
 from combo_bounds.report._means import Means
 from combo_bounds.report._report import Report
 
+ERROR_FREE = "error-free"
 EXAMPLE = "monotone-chain:objects=200,errors=10,length=50"
 
 Source = Annotated[
@@ -39,7 +43,7 @@ def _panel(panel: str) -> Callable[..., Any]:
     return option
 
 
-reading, asking, running = map(_panel, ("Reading", "Question", "Running"))
+reading, asking, bounding, running = map(_panel, ("Reading", "Question", "Bounds", "Running"))
 
 TimeLimit = Annotated[float, running("SECONDS", "Counted from the end of reading.")]
 
@@ -104,6 +108,44 @@ class Run:
 
     def means(self) -> Means:
         return Means.of(self.confidence, self.seed, self.memory_limit, self.jobs, None)
+
+
+@dataclass(frozen=True)
+class BoundOptions:
+    classical: Annotated[
+        bool, bounding(None, "Add the bounds on risk under independent draws.", "--classical")
+    ] = False
+    contributions: Annotated[
+        bool, bounding(None, "Show each algorithm's term beside its true part.", "--contributions")
+    ] = False
+    measure: Annotated[
+        str | None,
+        bounding(
+            "FILE", f"Your π for the entropy bound: lines of name and weight, one for {ERROR_FREE}."
+        ),
+    ] = None
+    eof_max: Annotated[
+        str, bounding("bound|exact|X", "What stands for EOF_max in the concentration bound.")
+    ] = "bound"
+    vc_dimension: Annotated[
+        int | None, bounding("V", "Add the concentration bound from this VC dimension alone.")
+    ] = None
+    alpha: Annotated[
+        str | None,
+        bounding("A", "With --beta: bound the test error, taking SOURCE as the train set."),
+    ] = None
+    beta: Annotated[str | None, bounding("B", "The other stability constant.")] = None
+
+    def extras(self, matrix: LossMatrix, encoding: str) -> Extras:
+        if (self.alpha is None) != (self.beta is None):
+            raise InputError("--alpha and --beta go together")
+        measure: dict[str | None, str] | None = None
+        if self.measure is not None:
+            names = algorithm_positions(matrix)
+            pairs = read_pairs(self.measure, [*names, ERROR_FREE], "weight", encoding)
+            measure = {n if n in names else None: w.replace(",", ".") for n, w in pairs.items()}
+        given = self.eof_max, self.vc_dimension, self.alpha, self.beta, self.contributions
+        return Extras(measure, *given, stability=True)
 
 
 def spread_groups(command: Callable[..., None]) -> Callable[..., None]:

@@ -93,12 +93,15 @@ def require(seconds: float, jobs: int = 1) -> None:
         raise LimitError(f"it would take about {estimate}, past the {_budget.get().name}")
 
 
-def spend(seconds: float) -> None:
-    """Account for the next step, or raise ``LimitError`` if the budget is used up."""
+def spend(seconds: float, overdraw: bool = False) -> None:
+    """Account for the next step, or raise ``LimitError`` if the budget is used up.
+
+    ``overdraw`` is for a step already taken, whose result is worth keeping.
+    """
     budget = _budget.get()
     if budget.meter:
         budget.meter.spent += seconds
-    if budget.now() > budget.deadline:
+    if budget.now() > budget.deadline and not overdraw:
         raise LimitError(f"it did not finish within the {budget.name}")
 
 

@@ -19,6 +19,17 @@ def binomial(n: int, r: int) -> int:
     return int(fmpz.bin_uiui(n, r))
 
 
+def binomial_sum(n: int, most: int) -> int:
+    """C(n, 0) + … + C(n, ``most``)."""
+    if most >= n:
+        return 1 << n
+    total = term = 1
+    for r in range(most):
+        term = term * (n - r) // (r + 1)
+        total += term
+    return total
+
+
 def binomial_bits(n: int, r: int) -> float:
     """About log₂ C(n, r), for cost estimates."""
     return (math.lgamma(n + 1) - math.lgamma(r + 1) - math.lgamma(n - r + 1)) / math.log(2)
@@ -57,18 +68,19 @@ class Urn:
         unmarked_left = self.size - self.marked - self.draws + s + 1
         return (self.marked - s) * (self.draws - s), (s + 1) * unmarked_left
 
-    def counts(self) -> Iterator[int]:
-        """count(s) over the support, one at a time, since a whole row can take gigabytes."""
-        count = self.count(self.support.start)
-        for s in self.support:
+    def counts(self, start: int = 0) -> Iterator[int]:
+        """count(s) over the support from ``start``, singly, since a row can take gigabytes."""
+        start = max(start, self.support.start)
+        count = self.count(start)
+        for s in range(start, self.support.stop):
             yield count
             up, down = self.step(s)
             count = count * up // down
 
-    def at_most(self, most: int) -> int:
-        """The sum of count(s) over s ≤ ``most``."""
-        wanted = range(self.support.start, most + 1)
-        return sum(count for _, count in zip(wanted, self.counts(), strict=False))
+    def at_most(self, most: int, start: int = 0) -> int:
+        """The sum of count(s) over ``start`` ≤ s ≤ ``most``."""
+        wanted = range(max(start, self.support.start), most + 1)
+        return sum(count for _, count in zip(wanted, self.counts(start), strict=False))
 
     @property
     def step_seconds(self) -> float:

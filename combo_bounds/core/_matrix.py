@@ -1,16 +1,20 @@
 """The loss matrix."""
 
+import math
 import numbers
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
 import numpy as np
 
 from combo_bounds.core._bits import Array, count_ones, group_equal_rows, pack
+from combo_bounds.core._budget import remaining
 from combo_bounds.core._cells import as_table, binary_cells, is_missing, none_for_masked, read_names
-from combo_bounds.core._errors import InputError
+from combo_bounds.core._errors import InputError, LimitError
 from combo_bounds.core._numbers import read_integer
+
+T = TypeVar("T")
 
 POLARITIES = ("errors", "correct")
 
@@ -57,7 +61,7 @@ class LossMatrix:
     reading: Reading
     _input_names: tuple[str, ...]
     _input_rows: Array
-    _memo: dict[str, Any]
+    _memo: dict[Hashable, Any]
 
     def __init__(
         self,
@@ -219,6 +223,20 @@ def with_reading(matrix: LossMatrix, reading: Reading) -> LossMatrix:
     return copy
 
 
+def remembered(matrix: LossMatrix, key: Hashable, compute: Callable[[], T]) -> T:
+    """Compute something of a matrix once. What ran out of time is not tried again with less."""
+    if key not in matrix._memo:
+        allowed, failure = remaining(), matrix._memo.get((key, "failed"))
+        if failure and allowed < 0.9 * failure[0] < math.inf:
+            raise LimitError(failure[1])
+        try:
+            matrix._memo[key] = compute()
+        except LimitError as error:
+            matrix._memo[key, "failed"] = allowed, str(error)
+            raise
+    return matrix._memo[key]
+
+
 def input_rows(matrix: LossMatrix) -> tuple[Array, tuple[str, ...]]:
     """The cells and names of all rows in input order, with equal rows unmerged."""
     return matrix.array[matrix._input_rows], matrix._input_names
@@ -231,9 +249,8 @@ def algorithm_positions(matrix: LossMatrix) -> dict[str, int]:
 
 def find_algorithm(matrix: LossMatrix, algorithm: str | int) -> int:
     """The position of an algorithm given by name, alias or position."""
-    if "positions" not in matrix._memo:
-        matrix._memo["positions"] = algorithm_positions(matrix)
-    return _positions([algorithm], matrix._memo["positions"], len(matrix), "algorithm")[0]
+    by_name = remembered(matrix, "positions", lambda: algorithm_positions(matrix))
+    return _positions([algorithm], by_name, len(matrix), "algorithm")[0]
 
 
 def _restore(cells: Array, names: Any, objects: Any, reading: Reading) -> LossMatrix:

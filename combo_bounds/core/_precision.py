@@ -41,10 +41,10 @@ def to_fraction(value: Real) -> Fraction:
     return (-1 if value < 0 else 1) * abs(int(mantissa)) * Fraction(2) ** int(exponent)
 
 
-def just_above(value: Real, digits: int) -> Fraction:
+def just_above(value: Real, digits: int, spare_digits: int = 0) -> Fraction:
     """``value`` raised by a margin that exceeds the rounding error of ``new_context(digits)``."""
     computed = to_fraction(value)
-    return computed + abs(computed) / 2 ** digit_bits(digits)
+    return computed + abs(computed) / 2 ** (digit_bits(digits) + 3 * spare_digits)
 
 
 def phi(context: Context, errors: int, train: int, z: Real) -> Real:

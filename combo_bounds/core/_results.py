@@ -83,6 +83,25 @@ class UpperBound:
         return f"UpperBound({self.target} <= {self.decimal})"
 
 
+@dataclass(frozen=True, repr=False)
+class LowerBound:
+    """A number found by sampling that is at most ``target``, which may be far larger."""
+
+    value: Fraction
+    target: str
+    splits: int
+    seed: int
+    confidence: float | None = None
+    """The probability with which it holds, or None if it is certain."""
+
+    def __repr__(self) -> str:
+        level = "" if self.confidence is None else f", confidence={self.confidence}"
+        return (
+            f"LowerBound({self.target} >= {short_text(self.value, 6, ROUND_FLOOR)}{level}, "
+            f"splits={self.splits}, seed={self.seed})"
+        )
+
+
 @dataclass(frozen=True)
 class Unavailable:
     """Stands in a report for a number or a section that it lacks."""

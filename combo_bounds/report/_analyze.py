@@ -7,21 +7,21 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from combo_bounds.bounds._catalogue import CATALOGUE, Entry
-from combo_bounds.core._budget import limited, progress, share
+from combo_bounds.core._budget import limited, share
 from combo_bounds.core._family import AnyFamily, as_matrix
 from combo_bounds.core._limits import DEFAULT_MEMORY_GB
-from combo_bounds.core._matrix import LossMatrix, with_reading
+from combo_bounds.core._matrix import with_reading
 from combo_bounds.core._numbers import (
     Rational,
     read_eps,
     read_level,
 )
 from combo_bounds.core._precision import read_digits
-from combo_bounds.core._results import Unavailable, UpperBound
+from combo_bounds.core._results import Unavailable
 from combo_bounds.core._split import Split, TrainSize, read_method
+from combo_bounds.report._bounds_section import Extras, bounds_section
 from combo_bounds.report._means import Means, attempt
-from combo_bounds.report._report import Bounds, Report, Settings
+from combo_bounds.report._report import Report, Settings
 from combo_bounds.structure._criterion import cube_criterion
 from combo_bounds.structure._graph import connectivity_graph
 
@@ -60,7 +60,7 @@ def analyze(
 def with_everything(report: Report, means: Means) -> Report:
     with share(0.4):
         report = with_structure(report)
-    report = with_bounds(report, means)
+    report = with_bounds(report, means, Extras())
     assert report.bounds is not None
     return replace(report, overfitting=report.bounds.compared_with)
 
@@ -97,29 +97,11 @@ def with_structure(report: Report) -> Report:
     return replace(report, graph=graph, criterion=criterion)
 
 
-def with_bounds(report: Report, means: Means) -> Report:
-    """The bounds, beside the best answer that fits the time left."""
-    matrix, settings = report.matrix, report.settings
-    answer = means.best_answer(*report._question)
-
-    def column(quantity: str, *arguments: Fraction) -> dict[str, UpperBound | Unavailable]:
-        return {
-            entry.key: attempt(_bound, entry, matrix, settings, *arguments)
-            for entry in CATALOGUE
-            if entry.quantity == quantity
-        }
-
-    bounds = Bounds(column("eof"), {eps: column("tail", eps) for eps in settings.eps}, answer)
-    return replace(report, bounds=bounds)
-
-
-def _bound(entry: Entry, matrix: LossMatrix, settings: Settings, *arguments: Any) -> UpperBound:
-    entry.assume_covers(settings.method)
-    progress(f"Computing {entry.key}")
-    with share(0.5):
-        return entry.function(
-            matrix, *arguments, train_size=settings.train_size, digits=settings.digits
-        )
+def with_bounds(report: Report, means: Means, extras: Extras) -> Report:
+    """The bounds, beside the best answer that fits most of the time left."""
+    with share(0.8):
+        truth = means.best_answer(*report._question)
+    return replace(report, bounds=bounds_section(report, truth, means, extras))
 
 
 def _several(given: Any, read: Callable[[Rational], Fraction]) -> tuple[Fraction, ...]:

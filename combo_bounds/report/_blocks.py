@@ -39,6 +39,10 @@ def value_text(value: Value, digits: int = 6) -> str:
     return short_text(value, digits)
 
 
+def kind_word(value: Value) -> str:
+    return {Estimate: "estimate", Interval: "interval"}.get(type(value), "exact")
+
+
 def kind_text(value: Value) -> str:
     if isinstance(value, Estimate):
         level = key_text(100 * Fraction(repr(value.confidence)))

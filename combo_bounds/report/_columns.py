@@ -30,6 +30,9 @@ class Quantity:
         needed = "tail" if self.at is not None else self.section
         if isinstance(result, Unavailable) or needed not in result.quantities:
             return None
+        return self.value(result)
+
+    def value(self, result: Overfitting[Any]) -> Value:
         if self.at is None:
             return result.eof if self.section == "eof" else result.ccv
         return result.tail(self.at) if self.section == "tail" else result.quantile(self.at)
@@ -46,8 +49,10 @@ def quantities(settings: Settings) -> list[Quantity]:
 
 def bound_columns(bounds: Bounds) -> Iterator[tuple[Quantity, BoundColumn]]:
     yield Quantity("eof"), bounds.eof
-    for eps, column in bounds.tail.items():
-        yield Quantity("tail", eps), column
+    yield Quantity("ccv"), bounds.ccv
+    for section, columns in (("tail", bounds.tail), ("quantiles", bounds.quantiles)):
+        for at, column in columns.items():
+            yield Quantity(section, at), column
 
 
 def central(value: Value) -> Fraction:

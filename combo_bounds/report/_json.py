@@ -2,10 +2,12 @@
 
 import math
 import sys
+from collections.abc import Mapping
 from dataclasses import asdict
 from fractions import Fraction
 from typing import Any
 
+from combo_bounds.bounds import Contribution, Stability
 from combo_bounds.core._matrix import LossMatrix, input_rows
 from combo_bounds.core._numbers import (
     decimal_text,
@@ -14,7 +16,14 @@ from combo_bounds.core._numbers import (
     fraction_text,
     key_text,
 )
-from combo_bounds.core._results import Estimate, Interval, Unavailable, UpperBound, Value
+from combo_bounds.core._results import (
+    Estimate,
+    Interval,
+    LowerBound,
+    Unavailable,
+    UpperBound,
+    Value,
+)
 from combo_bounds.core._version import __version__
 from combo_bounds.laws._result import Overfitting
 from combo_bounds.report._columns import Quantity, bound_columns, quantities, ratio
@@ -67,17 +76,24 @@ def report_document(report: Report) -> Fields:
         if section is not None:
             missing = isinstance(section, Unavailable)
             document[name] = asdict(section) if missing else render(section, settings)
+    if report.classical:
+        from combo_bounds.report._classical_output import classical_fields
+
+        document["classical"] = classical_fields(report.classical, settings)
     if report.bounds and report.overfitting is None:
         document["bounds"]["compared_with"] = _overfitting(report.bounds.compared_with, settings)
     return document
 
 
-def number(value: Value | UpperBound | Unavailable, digits: int) -> Fields:
+def number(value: Value | UpperBound | LowerBound | Unavailable, digits: int) -> Fields:
     """A NUMBER: a value together with its kind."""
     if isinstance(value, Unavailable):
         return asdict(value)
     if isinstance(value, UpperBound):
         return _upper_bound(value)
+    if isinstance(value, LowerBound):
+        rounded = {"value": float_below(value.value), "seed": count(value.seed)}
+        return {"kind": "lower_bound", **vars(value), **rounded}
     if isinstance(value, Interval):
         return {"kind": "interval", "low": float_below(value.low), "high": float_above(value.high)}
     if isinstance(value, Estimate):
@@ -174,7 +190,33 @@ def _bounds(bounds: Bounds, settings: Settings) -> Fields:
             if times is not None and times < sys.float_info.max:
                 numbers[key]["ratio"] = float(times)
         _place(document, quantity, numbers)
+    digits = settings.digits
+    if bounds.stability:
+        document["stability"] = _stability(bounds.stability, digits)
+    for level, bound in bounds.test_error.items():
+        _place(document, Quantity("test_error", level), number(bound, digits))
+    for eps, by_key in bounds.contributions.items():
+        parts = {key: _contributions(found, digits) for key, found in by_key.items()}
+        _place(document, Quantity("contributions", eps), parts)
     return document
+
+
+def _stability(constants: Stability | Unavailable, digits: int) -> Fields:
+    if isinstance(constants, Unavailable):
+        return asdict(constants)
+    return {
+        name: list(value) if isinstance(value, tuple) else number(value, digits)
+        for name, value in vars(constants).items()
+    }
+
+
+def _contributions(found: Mapping[str, Contribution] | Unavailable, digits: int) -> Fields:
+    if isinstance(found, Unavailable):
+        return asdict(found)
+    return {
+        name: {"term": number(part.term, digits), "true": number(part.true, digits)}
+        for name, part in found.items()
+    }
 
 
 def _place(document: Fields, quantity: Quantity, value: Fields) -> None:

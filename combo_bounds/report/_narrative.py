@@ -21,6 +21,7 @@ from combo_bounds.report._blocks import (
     value_text,
 )
 from combo_bounds.report._bound_tables import bound_tables
+from combo_bounds.report._classical_output import classical_blocks
 from combo_bounds.report._columns import central, quantities
 from combo_bounds.report._report import Report, Settings
 from combo_bounds.structure._criterion import Criterion
@@ -56,6 +57,8 @@ def report_blocks(report: Report) -> list[Block]:
         blocks += _overfitting_tables(report.overfitting, report)
     if report.bounds:
         blocks += bound_tables(report.bounds, report.settings)
+    if report.classical:
+        blocks += classical_blocks(report.classical, report.settings)
     if isinstance(report.graph, ConnectivityGraph):
         blocks += _graph_blocks(report.graph, detailed=answer is None)
     return blocks

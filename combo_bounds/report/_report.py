@@ -5,8 +5,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
+from combo_bounds.bounds import Contribution, Stability
 from combo_bounds.core._matrix import LossMatrix
 from combo_bounds.core._results import Unavailable, UpperBound
 from combo_bounds.laws._result import Overfitting
@@ -14,6 +15,9 @@ from combo_bounds.report._blocks import Block
 from combo_bounds.report._text import render_text
 from combo_bounds.structure._criterion import Criterion
 from combo_bounds.structure._graph import ConnectivityGraph
+
+if TYPE_CHECKING:
+    from combo_bounds.report._classical import Classical
 
 BoundColumn: TypeAlias = Mapping[str, UpperBound | Unavailable]
 
@@ -53,8 +57,13 @@ class Bounds:
     """Every bound by its key, and the values that they are compared with."""
 
     eof: BoundColumn
+    ccv: BoundColumn
     tail: Mapping[Fraction, BoundColumn]
-    compared_with: Overfitting[Any] | Unavailable
+    quantiles: Mapping[Fraction, BoundColumn]
+    compared_with: Overfitting[Any]
+    stability: Stability | Unavailable | None
+    test_error: Mapping[Fraction, UpperBound | Unavailable]
+    contributions: Mapping[Fraction, Mapping[str, Mapping[str, Contribution] | Unavailable]]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -67,6 +76,7 @@ class Report(Document):
     criterion: Criterion | Unavailable | None = None
     overfitting: Overfitting[Any] | Unavailable | None = None
     bounds: Bounds | None = None
+    classical: "Classical | None" = None
 
     @property
     def _question(self) -> tuple[LossMatrix, int | None, str]:

@@ -19,6 +19,7 @@ def printable_text(text: str) -> str:
 
 def render_text(blocks: Iterable[Block]) -> str:
     from rich.console import Console
+    from rich.padding import Padding
     from rich.table import Column, Table
     from rich.text import Text
 
@@ -35,7 +36,10 @@ def render_text(blocks: Iterable[Block]) -> str:
             for first, *others in block.rows:
                 table.add_row(plain(f"  {first}"), *map(plain, others))
             console.print(table)
-        for line in [f"  {n}" for n in block.notes] if isinstance(block, Grid) else block.lines:
-            console.print(plain(line), overflow="fold")
+            for note in block.notes:
+                console.print(Padding.indent(plain(note), 2), overflow="fold")
+        else:
+            for line in block.lines:
+                console.print(plain(line), overflow="fold")
         console.print()
     return "\n".join(line.rstrip() for line in output.getvalue().splitlines()).rstrip()

@@ -8,7 +8,7 @@ import numpy as np
 
 from combo_bounds.core._bits import Array, count_ones, pack, unpack
 from combo_bounds.core._family import AnyFamily, as_matrix
-from combo_bounds.core._matrix import LossMatrix, find_algorithm
+from combo_bounds.core._matrix import LossMatrix, find_algorithm, remembered
 from combo_bounds.structure._edges import find_edges
 from combo_bounds.structure._forbidding import find_forbidding_sets
 
@@ -100,11 +100,14 @@ def connectivity_graph(family: AnyFamily) -> ConnectivityGraph:
     ((1, 0, 0), (0, 1, 3), ('a0', 'a2'))
     """
     matrix = as_matrix(family)
-    if "graph" not in matrix._memo:
-        packed = pack(matrix.array)
-        edges = find_edges(matrix.array, packed)
-        forbidding = find_forbidding_sets(matrix.array, packed)
-        u, d = (np.bincount(edges[:, end], minlength=len(matrix)).tolist() for end in (0, 1))
-        q = count_ones(forbidding).tolist()
-        matrix._memo["graph"] = tuple(u), tuple(d), tuple(q), edges, forbidding
-    return ConnectivityGraph(matrix, *matrix._memo["graph"])
+    return ConnectivityGraph(matrix, *remembered(matrix, "graph", lambda: _structure(matrix)))
+
+
+def _structure(
+    matrix: LossMatrix,
+) -> tuple[tuple[int, ...], tuple[int, ...], tuple[int, ...], Array, Array]:
+    packed = pack(matrix.array)
+    edges = find_edges(matrix.array, packed)
+    forbidding = find_forbidding_sets(matrix.array, packed)
+    u, d = (np.bincount(edges[:, end], minlength=len(matrix)).tolist() for end in (0, 1))
+    return tuple(u), tuple(d), tuple(count_ones(forbidding).tolist()), edges, forbidding

@@ -1,0 +1,140 @@
+"""The concentration of the largest gap around EOF_max (Zhivotovskiy, 2013)."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import TypeAlias
+
+from combo_bounds.bounds._assumptions import assume_equal_halves, setting
+from combo_bounds.bounds._expected import hypergeometric_sharp
+from combo_bounds.core._counts import binomial_sum
+from combo_bounds.core._errors import InputError
+from combo_bounds.core._family import AnyFamily
+from combo_bounds.core._limits import MAX_DIGITS, MAX_OBJECTS
+from combo_bounds.core._matrix import remembered
+from combo_bounds.core._numbers import Rational, read_eps, read_integer, read_level, read_rational
+from combo_bounds.core._precision import Context, Real, just_above, new_context, to_real
+from combo_bounds.core._results import UpperBound
+from combo_bounds.core._split import TrainSize
+from combo_bounds.laws._exact import exact
+
+EofMax: TypeAlias = Rational | UpperBound
+
+_SPARE_DIGITS = 12
+"""The exponent multiplies the relative error of EOF_max by up to about ℓ²."""
+
+
+@dataclass(frozen=True)
+class _Terms:
+    eof_max: Fraction
+    most_errors: int
+    train: int
+    scope: str
+
+    def centre(self, mp: Context) -> Real:
+        return to_real(mp, self.eof_max) + 8 * mp.sqrt(mp.pi * self.most_errors) / self.train
+
+
+def concentration(
+    family: AnyFamily | None = None,
+    eps: Rational = "0.05",
+    *,
+    eof_max: EofMax = "bound",
+    max_errors: int | None = None,
+    vc_dimension: int | None = None,
+    train_size: TrainSize = None,
+    digits: int = 15,
+) -> UpperBound:
+    """Q_ε of any method ≤ 2 exp(−t²ℓ²/(16σ²)), where ε = EOF_max + 8√π σ/ℓ + t and σ² = max m.
+
+    Assumes ℓ = k. Where t ≤ 0 the theorem says nothing, and the value is its limit, 2.
+
+    ``eof_max`` is ``bound`` for ``hypergeometric_sharp``, ``exact``, or your own upper bound on it.
+    ``max_errors`` keeps the layers up to that m: the result then speaks of that subfamily alone,
+    and its target is ``subfamily_tail``. In place of a family give ``vc_dimension`` and
+    ``train_size``; Sauer's lemma then bounds EOF_max, and σ² is L.
+
+    >>> concentration(eps="0.5", vc_dimension=3, train_size=10_000, digits=3)
+    UpperBound(tail <= 2.80e-7)
+    """
+    terms = _terms(family, eof_max, max_errors, vc_dimension, train_size, digits)
+    threshold, target = read_eps(eps), f"{terms.scope}tail"
+    if not terms.most_errors:  # every gap is 0
+        return UpperBound(Fraction(threshold <= 0), target, digits=digits)
+    mp = new_context(digits, 4 * _SPARE_DIGITS)
+    t = to_real(mp, threshold) - terms.centre(mp)
+    if t <= 0:
+        return UpperBound(Fraction(2), target, digits=digits)
+    exponent = min((t * terms.train) ** 2 / (16 * terms.most_errors), 100_000)
+    return UpperBound(just_above(2 * mp.exp(-exponent), digits), target, False, digits)
+
+
+def concentration_gap(
+    family: AnyFamily | None = None,
+    quantile: Rational = "0.95",
+    *,
+    eof_max: EofMax = "bound",
+    max_errors: int | None = None,
+    vc_dimension: int | None = None,
+    train_size: TrainSize = None,
+    digits: int = 15,
+) -> UpperBound:
+    """With probability ≥ 1 − η, every gap is ≤ EOF_max + 8√π σ/ℓ + 4σ√ln(2/η)/ℓ.
+
+    This is ``concentration`` solved for ε, with the same arguments and η = 1 − ``quantile``.
+
+    >>> concentration_gap(vc_dimension=3, train_size=10_000, digits=3)
+    UpperBound(quantile <= 0.384)
+    """
+    terms = _terms(family, eof_max, max_errors, vc_dimension, train_size, digits)
+    mp = new_context(digits)
+    eta = to_real(mp, 1 - read_level(quantile, "the quantile"))
+    gap = terms.centre(mp) + 4 * mp.sqrt(terms.most_errors * mp.log(2 / eta)) / terms.train
+    return UpperBound(just_above(gap, digits), f"{terms.scope}quantile", not gap, digits)
+
+
+def _terms(
+    family: AnyFamily | None,
+    eof_max: EofMax,
+    max_errors: int | None,
+    vc_dimension: int | None,
+    train_size: TrainSize,
+    digits: int,
+) -> _Terms:
+    if (family is None) == (vc_dimension is None):
+        raise InputError("concentration takes either a family or a vc_dimension")
+    if family is None:
+        if max_errors is not None or eof_max != "bound":
+            raise InputError("max_errors and eof_max need a family, and not a vc_dimension")
+        train = read_integer(train_size, "the train size", 1, MAX_OBJECTS)
+        size = binomial_sum(2 * train, read_integer(vc_dimension, "the VC dimension", 0))
+        mp = new_context(digits, 4 * _SPARE_DIGITS)
+        finite_class = just_above(mp.sqrt(2 * mp.log(size) / train), digits, _SPARE_DIGITS)
+        return _Terms(finite_class, 2 * train, train, "")
+
+    whole, split = setting(family, train_size)
+    assume_equal_halves("concentration", split)
+    matrix = whole
+    if max_errors is not None and read_integer(max_errors, "max_errors", 0) < max(whole.errors):
+        matrix = remembered(
+            whole, ("layers", max_errors), lambda: whole.best(max_errors=max_errors)
+        )
+    if isinstance(eof_max, UpperBound):
+        if eof_max.target != "eof_max":
+            raise InputError(f"eof_max must bound eof_max, and this bounds {eof_max.target}")
+        mean = eof_max.value
+    elif eof_max == "exact":
+        mean = remembered(
+            matrix,
+            "eof_max",
+            lambda: exact(matrix, method="max-gap", quantities=["eof"]).eof,
+        )
+    elif eof_max == "bound":
+        precise = min(digits + _SPARE_DIGITS, MAX_DIGITS)
+        mean = remembered(
+            matrix,
+            ("eof_max", precise),
+            lambda: hypergeometric_sharp(matrix, digits=precise).value,
+        )
+    elif (mean := read_rational(eof_max, "eof_max, unless it is 'exact' or 'bound',")) < 0:
+        raise InputError(f"eof_max is never negative, and {eof_max} was given")
+    return _Terms(mean, max(matrix.errors), split.train, "" if matrix is whole else "subfamily_")

@@ -1,0 +1,97 @@
+"""What follows from any tail bound: its inverse, and where its slack comes from."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from combo_bounds.bounds._assumptions import setting
+from combo_bounds.bounds._catalogue import CATALOGUE, Entry
+from combo_bounds.core._errors import InputError
+from combo_bounds.core._family import AnyFamily
+from combo_bounds.core._numbers import Rational, read_eps, read_level
+from combo_bounds.core._results import UpperBound, Value
+from combo_bounds.core._split import TrainSize
+from combo_bounds.laws._exact import exact
+from combo_bounds.laws._quantile import quantile_from_tail
+from combo_bounds.laws._result import Overfitting
+from combo_bounds.laws._table import ratios
+
+
+def invert(
+    bound: Callable[..., UpperBound] | str,
+    family: AnyFamily,
+    quantile: Rational = "0.95",
+    *,
+    train_size: TrainSize = None,
+    digits: int = 15,
+    **options: Any,
+) -> UpperBound:
+    """The least attainable gap v for which ``bound`` shows that P[δ > v] ≤ 1 − ``quantile``.
+
+    So test error ≤ train error + v with at least that probability. ``bound`` is a bound on Q_ε
+    from this package, as a function or by its key, and it is given the other ``options``.
+
+    >>> invert("splitting_connectivity", [[0, 0, 0, 0], [1, 0, 0, 0], [1, 1, 0, 0]], "0.8").value
+    Fraction(1, 2)
+    """
+    function, level = _tail_entry(bound).function, read_level(quantile, "the quantile")
+    matrix, split = setting(family, train_size)
+
+    def tail(eps: Fraction) -> UpperBound:
+        return function(matrix, eps, train_size=split.train, digits=digits, **options)
+
+    target = tail(Fraction(1)).target.replace("tail", "quantile")  # this checks the assumptions too
+    gap = quantile_from_tail(lambda eps: tail(eps).value, matrix.errors, split, level)
+    return UpperBound(gap, target, digits=digits)
+
+
+@dataclass(frozen=True)
+class Contribution:
+    """One algorithm's part in a bound on Q_ε, and in Q_ε itself."""
+
+    term: Fraction
+    true: Value
+    """P[the algorithm is chosen and δ ≥ ε]."""
+
+
+def contributions(
+    bound: Callable[..., UpperBound] | str,
+    family: AnyFamily,
+    eps: Rational = "0.05",
+    *,
+    train_size: TrainSize = None,
+    truth: Overfitting[Any] | None = None,
+) -> Mapping[str, Contribution]:
+    """Each algorithm's term in a bound that is a sum over algorithms, beside its true part.
+
+    ``truth`` is a result for the same family, whose train size is then used. By default it is the
+    exact one for pessimistic ERM.
+
+    >>> contributions("vc", [[0, 0, 0, 0], [1, 0, 0, 0], [1, 1, 0, 0]], "0.5")["a1"]
+    Contribution(term=Fraction(1, 2), true=Fraction(1, 3))
+    """
+    entry, threshold = _tail_entry(bound), read_eps(eps)
+    if entry.terms is None:
+        raise InputError(f"{entry.key} is not a sum over algorithms")
+    matrix, split = setting(
+        family, truth.train_size if truth and train_size is None else train_size
+    )
+    truth = truth or exact(matrix, split.train)
+    shares = truth.tail_shares(threshold)
+    if truth.train_size != split.train or tuple(shares) != matrix.algorithms:
+        raise InputError("truth is a result for another family or train size")
+    entry.assume_covers(truth.method)
+    terms = ratios(entry.terms(matrix, split, threshold).by_algorithm(len(matrix)), split.count)
+    return {
+        name: Contribution(term, shares[name]) for name, term in zip(shares, terms, strict=True)
+    }
+
+
+def _tail_entry(bound: Callable[..., UpperBound] | str) -> Entry:
+    tails = [entry for entry in CATALOGUE if entry.quantity == "tail"]
+    for entry in tails:
+        if bound in (entry.key, entry.function):
+            return entry
+    name = getattr(bound, "__name__", bound)
+    raise InputError(f"{name} is not one of the bounds on Q: {', '.join(e.key for e in tails)}")

@@ -1,0 +1,181 @@
+"""The entropy of a family and the bound on EOF_max that it gives (Zhivotovskiy, 2013)."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import TypeAlias
+
+import numpy as np
+
+from combo_bounds.bounds._assumptions import assume_equal_halves, assume_few_errors, setting
+from combo_bounds.bounds._entropy_solver import best_measure
+from combo_bounds.core._bits import Array
+from combo_bounds.core._budget import limited, progress, require, spend
+from combo_bounds.core._errors import InputError
+from combo_bounds.core._family import AnyFamily, as_matrix
+from combo_bounds.core._matrix import LossMatrix, find_algorithm
+from combo_bounds.core._numbers import Rational, read_rational
+from combo_bounds.core._precision import just_above, new_context, to_real
+from combo_bounds.core._results import UpperBound
+from combo_bounds.core._split import TrainSize
+
+Measure: TypeAlias = str | Sequence[Rational] | Mapping[str | None, Rational]
+
+_MOST_OPTIMISED = 3_000
+_PAIRS_AT_ONCE = 1 << 22
+
+
+@dataclass(frozen=True)
+class Entropy:
+    """The entropy Q of a family under one measure π."""
+
+    value: UpperBound
+    measure: Mapping[str | None, Fraction]
+    """π by algorithm. The key None is the error-free vector, if the family lacks it."""
+    is_optimal: bool
+    """Whether the solver converged. The value is that of ``measure`` either way."""
+
+
+def family_entropy(
+    family: AnyFamily,
+    measure: Measure = "optimal",
+    *,
+    digits: int = 15,
+    time_limit: float | None = None,
+) -> Entropy:
+    """Q = h₁/3 + (4/3) Σ_{j≥2} 2⁻ʲ h_j, where h_j = ln(2 / min_a π(B(a, D/2ʲ))).
+
+    The balls are closed, in the metric √Hamming, and D is the diameter. π lives on the family plus
+    the error-free vector. ``measure`` is ``uniform``, ``optimal``, or positive weights, which are
+    scaled to sum to 1: by name, or in row order with the error-free vector last.
+
+    >>> family_entropy([[1, 0, 0, 0]], "uniform", digits=6).value
+    UpperBound(entropy <= 1.38630)
+    """
+    matrix = as_matrix(family)
+    names = [*matrix.algorithms, *[None] * (min(matrix.errors) > 0)]
+    named = isinstance(measure, str)
+    if named and measure not in ("uniform", "optimal"):
+        raise InputError(f"the measure must be 'uniform', 'optimal' or weights, not {measure!r}")
+    weights = [1] * len(names) if named else _read_weights(matrix, names, measure)
+    with limited(time_limit):
+        space = _Space(matrix, len(names))
+        value, is_optimal = space.entropy(weights, digits), False
+        if named and measure == "optimal" and len(names) <= _MOST_OPTIMISED:
+            found, is_optimal = best_measure(space.balls(), space.coefficients)
+            if (improved := space.entropy(found, digits, paid_for=True)).value < value.value:
+                value, weights = improved, found
+    total = sum(weights)
+    shares = {name: Fraction(w, total) for name, w in zip(names, weights, strict=True)}
+    return Entropy(value, shares, is_optimal)
+
+
+def entropy(
+    family: AnyFamily,
+    measure: Measure = "optimal",
+    *,
+    train_size: TrainSize = None,
+    digits: int = 15,
+) -> UpperBound:
+    """EOF_max ≤ 3√(2Q/ℓ), for the π that a convex solver finds, or for yours.
+
+    Assumes ℓ = k and max m ≤ ℓ/2. See ``family_entropy`` for Q and ``measure``.
+
+    >>> entropy([[1, 0, 0, 0]], {"a0": 1, None: 3}, digits=6)
+    UpperBound(eof_max <= 4.32609)
+    """
+    return _entropy_bound("entropy", family, measure, train_size, digits)
+
+
+def entropy_uniform(
+    family: AnyFamily, *, train_size: TrainSize = None, digits: int = 15
+) -> UpperBound:
+    """EOF_max ≤ 3√(2Q/ℓ), for uniform π. Assumes ℓ = k and max m ≤ ℓ/2.
+
+    >>> entropy_uniform([[1, 0, 0, 0]], digits=6)
+    UpperBound(eof_max <= 3.53224)
+    """
+    return _entropy_bound("entropy_uniform", family, "uniform", train_size, digits)
+
+
+def _entropy_bound(
+    theorem: str, family: AnyFamily, measure: Measure, train_size: TrainSize, digits: int
+) -> UpperBound:
+    matrix, split = setting(family, train_size)
+    assume_equal_halves(theorem, split, None)
+    assume_few_errors(theorem, matrix, 4, None)
+    q, mp = family_entropy(matrix, measure, digits=digits).value, new_context(digits)
+    value = 3 * mp.sqrt(2 * to_real(mp, q.value) / split.train)
+    return replace(q, value=just_above(value, digits), target="eof_max")
+
+
+class _Space:
+    """The family and the error-free vector, with the radii at which balls hold several points."""
+
+    def __init__(self, matrix: LossMatrix, points: int) -> None:
+        used = matrix.array.compress(matrix.array.any(axis=0), axis=1)
+        self._pass_seconds = points**2 * (6e-9 + 3e-11 * used.shape[1])
+        require(3 * self._pass_seconds)
+        self._points = np.zeros((points, used.shape[1]), np.float32)
+        self._points[: len(used)] = used
+        diameter = max(int(part.max()) for part in self._distances())
+        # √d ≤ D/2ʲ says d ≤ D²/4ʲ. The last radius, 0, stands for every later j.
+        self._radii = [diameter // 4]
+        while self._radii[-1]:
+            self._radii.append(self._radii[-1] // 4)
+        first = [Fraction(1, 3), *(Fraction(4, 3 * 2**j) for j in range(2, len(self._radii)))]
+        first = first[: len(self._radii) - 1]
+        self.coefficients = [*first, 1 - sum(first, Fraction(0))]
+
+    def _distances(self, paid_for: bool = False) -> Iterator[Array]:
+        """Hamming distances, some rows at a time. They are whole numbers that float32 holds."""
+        points, ones = self._points, self._points.sum(axis=1)
+        step = max(1, _PAIRS_AT_ONCE // len(points))
+        for start in range(0, len(points), step):
+            progress("Measuring the balls", start / len(points))
+            if not paid_for:
+                spend(self._pass_seconds * min(1, step / len(points)))
+            part = slice(start, start + step)
+            yield ones[part, None] + ones - 2 * (points[part] @ points.T)
+
+    def balls(self) -> list[Array]:
+        distances = np.concatenate(list(self._distances()))
+        return [distances <= radius for radius in self._radii]
+
+    def entropy(self, weights: Sequence[int], digits: int, paid_for: bool = False) -> UpperBound:
+        total = sum(weights)
+        vector = np.array(weights, float if total < 2**53 else object)
+        lightest = [total] * (len(self._radii) - 1) + [min(weights)]
+        for distances in self._distances(paid_for):
+            for j, radius in enumerate(self._radii[:-1]):
+                lightest[j] = min(lightest[j], int(((distances <= radius) @ vector).min()))
+        mp = new_context(digits)
+        q = sum(
+            to_real(mp, c) * mp.log(to_real(mp, Fraction(2 * total, least)))
+            for c, least in zip(self.coefficients, lightest, strict=True)
+        )
+        return UpperBound(just_above(q, digits), "entropy", False, digits)
+
+
+def _read_weights(matrix: LossMatrix, names: list[str | None], measure: Measure) -> list[int]:
+    labels = ["the error-free vector" if name is None else name for name in names]
+    if isinstance(measure, Mapping):
+        zero = len(names) - 1 if names[-1] is None else matrix.errors.index(0)
+        places = [zero if key is None else find_algorithm(matrix, key) for key in measure]
+        for a in sorted(set(range(len(names))) - set(places))[:1]:
+            raise InputError(f"the measure gives no weight to {labels[a]}, so Q would be infinite")
+        given = list(zip(places, measure.values(), strict=True))
+    else:
+        given = list(enumerate(measure))
+        if len(given) != len(names):
+            extra = ", the last for the error-free vector" if names[-1] is None else ""
+            raise InputError(f"the measure needs {len(names)} weights{extra}; it has {len(given)}")
+    shares = [Fraction(0)] * len(names)
+    for a, weight in given:
+        share = read_rational(weight, f"the weight of {labels[a]}")
+        if share <= 0:
+            raise InputError(f"the weight of {labels[a]} must be positive, not {weight}")
+        shares[a] += share
+    scale = math.lcm(*(share.denominator for share in shares))
+    return [int(share * scale) for share in shares]

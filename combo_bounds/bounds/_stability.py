@@ -1,0 +1,189 @@
+"""The least constants α and β for which pessimistic ERM is stable (Zhivotovskiy, 2013).
+
+It is (α, β)-stable if swapping a train object with a test object changes δ by at most 2β/ℓ, and
+EOF(𝕏) − EOF(X) ≤ α for every train set X, where EOF(X) is over the half splits of X.
+"""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import combinations
+
+import numpy as np
+
+from combo_bounds.bounds._assumptions import assume_equal_halves, setting
+from combo_bounds.core._bits import Array
+from combo_bounds.core._budget import limited, progress, require, spend
+from combo_bounds.core._counts import binomial
+from combo_bounds.core._errors import AssumptionError, LimitError
+from combo_bounds.core._family import AnyFamily
+from combo_bounds.core._limits import MAX_SPLITS
+from combo_bounds.core._matrix import LossMatrix, remembered
+from combo_bounds.core._numbers import Rational, read_integer, read_level
+from combo_bounds.core._results import Estimate, LowerBound
+from combo_bounds.core._split import Split, TrainSize
+from combo_bounds.laws._sample import sample
+
+_MOST_OBJECTS = 24
+_KEYS_AT_ONCE = 1 << 22
+_SWAPPED_OBJECTS = 32
+_TRAIN_SETS_TRIED = 12
+
+
+@dataclass(frozen=True)
+class Stability:
+    """α and β: exact as fractions, or sampled as ``LowerBound``, which no bound may use."""
+
+    alpha: Fraction | LowerBound
+    beta: Fraction | LowerBound
+    alpha_train: tuple[str, ...]
+    """A train set X at which EOF(𝕏) − EOF(X) is ``alpha``."""
+    beta_train: tuple[str, ...]
+    beta_swap: tuple[str, str]
+    """The object that leaves ``beta_train`` and the one that joins it, changing δ by 2β/ℓ."""
+
+
+def stability_constants(
+    family: AnyFamily, *, train_size: TrainSize = None, time_limit: float | None = 600
+) -> Stability:
+    """The least α and β, from every split of at most 24 objects. Assumes ℓ = k and ℓ even.
+
+    >>> constants = stability_constants([[0, 0, 0, 0], [1, 0, 0, 0]])
+    >>> constants.alpha, constants.beta, constants.beta_swap
+    (Fraction(1, 4), Fraction(1, 2), ('x0', 'x1'))
+    """
+    matrix, split = stability_setting(family, train_size)
+    with limited(time_limit):
+        return exact_stability(matrix, split)[0]
+
+
+def stability_setting(family: AnyFamily, train_size: TrainSize) -> tuple[LossMatrix, Split]:
+    matrix, split = setting(family, train_size)
+    assume_equal_halves("stability", split)
+    if split.train % 2:
+        raise AssumptionError(f"stability assumes an even train size, and it is {split.train}")
+    return matrix, split
+
+
+def exact_stability(matrix: LossMatrix, split: Split) -> tuple[Stability, Fraction]:
+    """The constants, and the EOF on all objects."""
+    if split.objects > _MOST_OBJECTS:
+        raise LimitError(f"the least α and β need every split, so at most {_MOST_OBJECTS} objects")
+    return remembered(matrix, "stability", lambda: _from_every_split(matrix, split))
+
+
+def _from_every_split(matrix: LossMatrix, split: Split) -> tuple[Stability, Fraction]:
+    objects, train = split.objects, split.train
+    halves = _selectors(train, train // 2)
+    split_seconds = 1e-6 + binomial(train, train // 2) * (1.2e-8 + 8e-10 * len(matrix))
+    require(split.count * split_seconds)
+    everything = np.arange(2**objects, dtype=np.uint32)
+    masks = np.flatnonzero(np.bitwise_count(everything) == train)
+    rows, errors = matrix.array.astype(np.float32), np.array(matrix.errors, np.float32)
+
+    gaps, inner_sums = np.zeros(2**objects, np.int8), np.zeros(len(masks), np.int64)
+    step = max(1, _KEYS_AT_ONCE // (len(matrix) * len(halves)))
+    for start in range(0, len(masks), step):
+        part = masks[start : start + step]
+        progress("Visiting every split", start / len(masks))
+        spend(len(part) * split_seconds)
+        members = np.nonzero(part[:, None] >> np.arange(objects) & 1)[1].reshape(-1, train)
+        seen = rows[:, members].reshape(-1, train)
+        outer = (objects + 1) * seen.sum(axis=1).reshape(len(rows), -1) - errors[:, None]
+        gaps[part] = _winning_gaps(outer, objects)
+        inner = (seen @ ((objects + 1) * halves - 1).T).reshape(len(rows), len(part), -1)
+        inner_sums[start : start + step] = _winning_gaps(inner, objects).sum(axis=1)
+
+    eof = Fraction(int(gaps[masks].sum(dtype=np.int64)), train * len(masks))
+    calmest = int(inner_sums.argmin())
+    alpha = eof - Fraction(int(inner_sums[calmest]), train // 2 * len(halves))
+    jump, before, swap = -1, 0, (0, 0)
+    for leaving, joining in combinations(range(objects), 2):
+        both = 1 << leaving | 1 << joining
+        starts = masks[masks & both == 1 << leaving]
+        jumps = np.abs(gaps[starts] - gaps[starts ^ both])
+        if jumps.max() > jump:
+            jump, before, swap = int(jumps.max()), int(starts[jumps.argmax()]), (leaving, joining)
+
+    def names(mask: int) -> tuple[str, ...]:
+        return tuple(name for x, name in enumerate(matrix.objects) if mask >> x & 1)
+
+    swapped = matrix.objects[swap[0]], matrix.objects[swap[1]]
+    return Stability(alpha, Fraction(jump, 2), names(masks[calmest]), names(before), swapped), eof
+
+
+def _selectors(objects: int, size: int) -> Array:
+    subsets = combinations(range(objects), size)
+    return np.array([[x in subset for x in range(objects)] for subset in subsets], np.float32)
+
+
+def _winning_gaps(keys: Array, objects: int) -> Array:
+    """m − 2s of the winner, from each algorithm's key (L + 1)·s − m along the first axis."""
+    least = keys.min(axis=0).astype(np.int64)
+    train_errors = -(-least // (objects + 1))
+    return (objects - 1) * train_errors - least
+
+
+def sampled_stability(
+    family: AnyFamily,
+    *,
+    train_size: TrainSize = None,
+    splits: int = 1_000,
+    confidence: Rational = 0.99,
+    seed: int = 0,
+) -> Stability:
+    """Lower bounds on the least α and β, for any L. The true constants may be far larger.
+
+    β is the largest change found by swaps at ``splits`` random splits, so it is a lower bound for
+    certain. α comes from the calmest of a few train sets, whose EOF is estimated afresh from
+    100·``splits`` half splits; it is a lower bound with the stated confidence.
+
+    >>> sampled_stability([[0, 0, 0, 0], [1, 0, 0, 0]], splits=50).beta
+    LowerBound(beta >= 0.5, splits=50, seed=0)
+    """
+    matrix, split = stability_setting(family, train_size)
+    splits = read_integer(splits, "splits", 1, MAX_SPLITS // 100)
+    level, seed = read_level(confidence, "the confidence"), read_integer(seed, "the seed", 0)
+    cells = matrix.array.size
+    require(splits * (3e-4 + 4e-9 * cells) + _TRAIN_SETS_TRIED * (0.01 + 1e-8 * cells))
+    random, rows = np.random.default_rng(seed), matrix.array.astype(np.float32)
+    jump, before, swap = max(
+        (_largest_jump(rows, matrix, random.permutation(split.objects)) for _ in range(splits)),
+        key=lambda found: found[0],
+    )
+
+    def eof(objects: Array | None, count: int) -> Estimate:
+        spend(0.01 + 1e-8 * cells)
+        part = matrix if objects is None else LossMatrix(matrix.array[:, objects])
+        own_seed = int(random.integers(2**53))
+        return sample(part, splits=count, confidence=(1 + level) / 2, seed=own_seed).eof
+
+    tried = [random.permutation(split.objects)[: split.train] for _ in range(_TRAIN_SETS_TRIED)]
+    calmest = min(tried, key=lambda objects: eof(objects, 2 * splits).value)
+    alpha = Fraction(eof(None, 100 * splits).low) - Fraction(eof(calmest, 100 * splits).high)
+    return Stability(
+        LowerBound(alpha, "alpha", 100 * splits, seed, float(level)),
+        LowerBound(Fraction(jump, 2), "beta", splits, seed),
+        tuple(matrix.objects[x] for x in sorted(calmest)),
+        tuple(matrix.objects[x] for x in sorted(before)),
+        (matrix.objects[swap[0]], matrix.objects[swap[1]]),
+    )
+
+
+def _largest_jump(rows: Array, matrix: LossMatrix, shuffled: Array) -> tuple[int, Array, Array]:
+    """The largest change of m − 2s by a swap among the first few objects on each side."""
+    spend(2e-4 + 1e-9 * rows.size)
+    objects = len(shuffled)
+    train, test = shuffled[: objects // 2], shuffled[objects // 2 :]
+    in_train = np.zeros(objects, np.float32)
+    in_train[train] = 1
+    on_train = (rows @ in_train).astype(np.int64)
+    near = np.flatnonzero(on_train <= on_train.min() + 2)  # nobody else can lead after one swap
+    keys = (objects + 1) * on_train[near] - np.array([matrix.errors[a] for a in near])
+    leaving, joining = train[:_SWAPPED_OBJECTS], test[:_SWAPPED_OBJECTS]
+    lost, gained = (
+        matrix.array[np.ix_(near, side)].astype(np.int64) for side in (leaving, joining)
+    )
+    swapped = keys[:, None, None] + (objects + 1) * (gained[:, None, :] - lost[:, :, None])
+    jumps = np.abs(_winning_gaps(swapped, objects) - _winning_gaps(keys[:, None], objects))
+    i, j = np.unravel_index(jumps.argmax(), jumps.shape)
+    return int(jumps[i, j]), train, np.array([leaving[i], joining[j]])

@@ -1,0 +1,104 @@
+"""What (α, β)-stability of pessimistic ERM gives (Zhivotovskiy, 2013)."""
+
+from fractions import Fraction
+
+from combo_bounds.bounds._expected import pessimistic_erm_sharp
+from combo_bounds.bounds._stability import exact_stability, stability_setting
+from combo_bounds.core._budget import limited, share
+from combo_bounds.core._errors import AssumptionError, InputError, LimitError
+from combo_bounds.core._family import AnyFamily, as_matrix
+from combo_bounds.core._numbers import Rational, read_eps, read_integer, read_level, read_rational
+from combo_bounds.core._precision import just_above, new_context, to_real
+from combo_bounds.core._results import LowerBound, UpperBound
+from combo_bounds.core._split import TrainSize
+from combo_bounds.laws._exact import exact
+
+
+def stability(
+    family: AnyFamily, eps: Rational = "0.05", *, train_size: TrainSize = None, digits: int = 15
+) -> UpperBound:
+    """Q_ε of ERM ≤ exp(−(ℓ+1)t²/(4β²)), for t = ε − EOF > 0 and the least β.
+
+    It is the stability theorem before EOF(X) + α replaces the EOF. Assumes ℓ = k and ℓ even, and
+    needs at most 24 objects.
+
+    >>> stability([[0, 0, 0, 0], [1, 0, 0, 0]], "0.5", digits=4)
+    UpperBound(tail <= 0.8291)
+    """
+    matrix, split = stability_setting(family, train_size)
+    constants, eof = exact_stability(matrix, split)
+    assert isinstance(constants.beta, Fraction)
+    return _azuma(read_eps(eps) - eof, constants.beta, split.train, "tail", digits)
+
+
+def stability_tail(t: Rational, *, beta: Rational, train_size: int, digits: int = 15) -> UpperBound:
+    """P[δ ≥ EOF(X) + α + t] ≤ exp(−(ℓ+1)t²/(4β²)) for an (α, β)-stable pessimistic ERM.
+
+    >>> stability_tail("0.5", beta=1, train_size=100, digits=4)
+    UpperBound(excess_tail <= 0.001814)
+    """
+    train = read_integer(train_size, "the train size", 1)
+    _assume_even("stability_tail", train)
+    return _azuma(read_rational(t, "t"), _read_beta(beta), train, "excess_tail", digits)
+
+
+def stability_test_error(
+    train_matrix: AnyFamily,
+    quantile: Rational = "0.95",
+    *,
+    alpha: Rational,
+    beta: Rational,
+    digits: int = 15,
+    time_limit: float | None = 10,
+) -> UpperBound:
+    """Test error ≤ train error + EOF(X) + α + 2β√(ln(1/η)/(ℓ+1)), with probability ≥ 1 − η.
+
+    ``train_matrix`` is the losses on the ℓ observed objects alone, and η = 1 − ``quantile``.
+    Assumes that the hidden test set has ℓ objects too, that ℓ is even, and that α and β hold on
+    the whole sample, which cannot be checked from here. If the exact EOF(X) does not fit the time
+    limit, ``pessimistic_erm_sharp`` stands in for it.
+
+    >>> stability_test_error([[0, 0, 0, 0], [1, 0, 0, 0]], alpha=0, beta="0.5", digits=4)
+    UpperBound(test_error <= 1.025)
+    """
+    matrix = as_matrix(train_matrix)
+    train, mp = len(matrix.objects), new_context(digits)
+    _assume_even("stability_test_error", train)
+    eta = 1 - read_level(quantile, "the quantile")
+    logarithm = mp.log1p(to_real(mp, 1 / eta - 1))
+    deviation = 2 * to_real(mp, _read_beta(beta)) * mp.sqrt(logarithm / (train + 1))
+    known = Fraction(min(matrix.errors), train) + _read_constant(alpha, "alpha")
+    with limited(time_limit):
+        try:
+            with share(0.7):
+                eof, is_rational = exact(matrix, quantities=["eof"], time_limit=None).eof, True
+        except LimitError:
+            bound = pessimistic_erm_sharp(matrix, digits=digits)
+            eof, is_rational = bound.value, bound.is_rational
+    value = known + eof + just_above(deviation, digits)
+    return UpperBound(value, "test_error", is_rational and not deviation, digits)
+
+
+def _azuma(t: Fraction, beta: Fraction, train: int, target: str, digits: int) -> UpperBound:
+    mp = new_context(digits)
+    if t <= 0 or not beta:  # with β = 0 the gap is constant
+        return UpperBound(Fraction(t <= 0), target, digits=digits)
+    exponent = min((train + 1) * t**2 / (4 * beta**2), Fraction(100_000))
+    return UpperBound(just_above(mp.exp(-to_real(mp, exponent)), digits), target, False, digits)
+
+
+def _assume_even(theorem: str, train: int) -> None:
+    if train % 2:
+        raise AssumptionError(f"{theorem} assumes an even train size, and it is {train}")
+
+
+def _read_constant(value: Rational, name: str) -> Fraction:
+    if isinstance(value, LowerBound):
+        raise InputError(f"{name} is a sampled lower bound, and the theorem needs an upper one")
+    return read_rational(value, name)
+
+
+def _read_beta(beta: Rational) -> Fraction:
+    if (value := _read_constant(beta, "beta")) < 0:
+        raise InputError(f"beta is never negative, and {beta} was given")
+    return value

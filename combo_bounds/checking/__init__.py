@@ -1,0 +1,1 @@
+"""A conjectured bound tried against exact values. Internal."""

@@ -1,0 +1,38 @@
+"""A two-column file that gives a value, such as a group or a weight, to each of some names."""
+
+import csv
+from collections.abc import Collection
+
+from combo_bounds.core._errors import InputError
+from combo_bounds.io._rows import filled_width
+from combo_bounds.io._source import open_lines, path_text
+
+
+def read_pairs(path: str, names: Collection[str], what: str, encoding: str) -> dict[str, str]:
+    """The second cell of each line whose first is one of ``names``.
+
+    Other lines, such as a title or a header, are passed over; the caller checks what is missing.
+    """
+    where, known = path_text(path), set(names)
+    with open_lines(where, encoding, where) as stream:
+        lines = list(stream)
+
+    def matches(separator: str) -> list[tuple[int, list[str]]]:
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        try:
+            rows = [(reader.line_num, cells) for cells in reader if len(cells) > 1]
+        except csv.Error as error:
+            raise InputError(f"{where}, line {reader.line_num}: {error}") from None
+        return [(line, cells) for line, cells in rows if {cells[0], cells[0].strip()} & known]
+
+    pairs: dict[str, str] = {}
+    for line, cells in max(map(matches, ",;\t| "), key=len):
+        name, value = cells[0] if cells[0] in known else cells[0].strip(), cells[1].strip()
+        if filled_width(cells) != 2:
+            raise InputError(f"{where}, line {line} must have two cells: {name} and its {what}")
+        if pairs.setdefault(name, value) != value:
+            raise InputError(f"{where}, line {line} gives {name} a second {what}, {value!r}")
+    if not pairs:
+        example = next(iter(names))
+        raise InputError(f"{where} has no line with a known name, such as {example}, and a {what}")
+    return pairs
