@@ -1,1 +1,59 @@
-"""The classical bounds, on risk under independent draws and not on the gap."""
+"""The classical bounds, on risk under n independent draws. They do not bound the gap.
+
+A matrix is either the drawn sample or the whole population, and each function says which.
+"""
+
+from combo_bounds.classical._complexity import expected_rademacher_complexity, rademacher_complexity
+from combo_bounds.classical._concentration import bounded_differences, bousquet, bousquet_tail
+from combo_bounds.classical._dkw import dkw, dkw_expected, dkw_tail
+from combo_bounds.classical._local import local_rademacher
+from combo_bounds.classical._majorants import (
+    dudley,
+    dudley_haussler,
+    haussler,
+    massart,
+    massart_growth,
+)
+from combo_bounds.classical._rademacher import (
+    excess_risk,
+    expected_deviation,
+    rademacher,
+    rademacher_from_sample,
+)
+from combo_bounds.classical._sauer import sauer_bound
+from combo_bounds.classical._union import finite_class, hoeffding, vc
+from combo_bounds.classical._variance import variance_aware, variance_aware_from_sample
+from combo_bounds.structure._covering import covering_number
+from combo_bounds.structure._growth import growth_function
+from combo_bounds.structure._shattering import VCDimension, vc_dimension
+
+__all__ = [
+    "VCDimension",
+    "bounded_differences",
+    "bousquet",
+    "bousquet_tail",
+    "covering_number",
+    "dkw",
+    "dkw_expected",
+    "dkw_tail",
+    "dudley",
+    "dudley_haussler",
+    "excess_risk",
+    "expected_deviation",
+    "expected_rademacher_complexity",
+    "finite_class",
+    "growth_function",
+    "haussler",
+    "hoeffding",
+    "local_rademacher",
+    "massart",
+    "massart_growth",
+    "rademacher",
+    "rademacher_complexity",
+    "rademacher_from_sample",
+    "sauer_bound",
+    "variance_aware",
+    "variance_aware_from_sample",
+    "vc",
+    "vc_dimension",
+]

@@ -1,0 +1,62 @@
+"""The local Rademacher bound. Bartlett, Bousquet and Mendelson (2005)."""
+
+from combo_bounds.classical._arguments import (
+    log_inverse,
+    read_amount,
+    read_draws,
+    read_eta,
+    rounded_up,
+)
+from combo_bounds.classical._class import FunctionClass
+from combo_bounds.core._budget import limited
+from combo_bounds.core._errors import AssumptionError, InputError
+from combo_bounds.core._family import AnyFamily
+from combo_bounds.core._numbers import Rational, read_rational, short_text
+from combo_bounds.core._precision import new_context, to_real
+from combo_bounds.core._results import UpperBound
+from combo_bounds.structure._counted import SEARCH_SECONDS
+
+
+def local_rademacher(
+    n: int,
+    eta: Rational,
+    *,
+    population: AnyFamily | None = None,
+    size: int | None = None,
+    vc_dimension: int | None = None,
+    fixed_point: Rational | None = None,
+    k: Rational = 2,
+    b: Rational = 1,
+    digits: int = 15,
+    time_limit: float | None = SEARCH_SECONDS,
+) -> UpperBound:
+    """With probability ≥ 1−η, every function has
+
+        risk − K/(K−1) · empirical risk ≤ 704 K r*/B + (11 + 26BK) ln(1/η) / n.
+
+    Assumes one K > 1, fixed before the draws. For binary losses B = 1 and r* = 6 ln(2S(n)) / n,
+    the fixed point of the majorant proved in docs/classical.md. S is bounded from ``size``, from
+    ``vc_dimension``, or from a matrix that is the whole ``population``.
+
+    Or give B and the ``fixed_point`` of a sub-root ψ with ψ(r) ≥ B·E R_n{f: T(f) ≤ r} for r ≥ r*,
+    where losses lie in [0, 1] and variance ≤ T(f) ≤ B·risk.
+
+    >>> local_rademacher(10**6, 0.05, vc_dimension=1, digits=4)
+    UpperBound(max_risk_minus_scaled_empirical <= 0.1228)
+    """
+    n, eta, mp = read_draws(n), read_eta(eta), new_context(digits)
+    k, b = read_rational(k, "k"), read_amount(b, "b", positive=True)
+    if k <= 1:
+        raise AssumptionError(f"local_rademacher assumes K > 1, and it is {short_text(k)}")
+    if fixed_point is not None:
+        if any(given is not None for given in (population, size, vc_dimension)):
+            raise InputError("fixed_point= replaces population=, size= and vc_dimension=")
+        r = to_real(mp, read_amount(fixed_point, "the fixed point"))
+    elif b != 1:
+        raise InputError("b= goes with fixed_point=; for binary losses B is 1")
+    else:
+        with limited(time_limit):
+            log_growth = FunctionClass.of(population, size, vc_dimension).log_growth(mp, n)
+        r = 6 * (mp.log(2) + log_growth) / n
+    value = to_real(mp, 704 * k / b) * r + to_real(mp, (11 + 26 * b * k) / n) * log_inverse(mp, eta)
+    return rounded_up(value, "max_risk_minus_scaled_empirical", digits)

@@ -1,0 +1,95 @@
+"""The value of a Rademacher complexity that a bound may consume, and what that costs in η."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import TypeAlias
+
+from combo_bounds.classical._arguments import read_amount
+from combo_bounds.classical._complexity import Complexity, read_seed
+from combo_bounds.classical._majorants import OF_EVERY_SAMPLE, dudley_haussler, massart_growth
+from combo_bounds.core._errors import AssumptionError, InputError
+from combo_bounds.core._family import AnyFamily, as_matrix
+from combo_bounds.core._matrix import LossMatrix
+from combo_bounds.core._numbers import Rational, read_rational, short_text
+from combo_bounds.core._results import Estimate, Interval, UpperBound
+
+GivenComplexity: TypeAlias = Rational | Interval | Estimate | UpperBound | Complexity
+
+SIMULATION_PART = Fraction(1, 10)
+"""The part of η that pays for a simulation."""
+_LISTED_OBJECTS = 16
+
+
+@dataclass(frozen=True)
+class Source:
+    """The caller's account of R."""
+
+    population: AnyFamily | None
+    size: int | None
+    vc_dimension: int | None
+    complexity: GivenComplexity | None
+
+    def __post_init__(self) -> None:
+        counted = self.size is not None or self.vc_dimension is not None
+        if (self.population is not None) + counted + (self.complexity is not None) != 1:
+            raise InputError(
+                "describe the class in one way: by population=, by size= or vc_dimension=, or by "
+                "complexity="
+            )
+
+    def certain(self, n: int, digits: int) -> tuple[Fraction, bool]:
+        """A number that is surely at least R, and whether it is free of rounding."""
+        known = self._known(n, None, digits)
+        if isinstance(known, Estimate):
+            if known.certified is None:
+                raise AssumptionError(
+                    "a bound on an expectation has no eta to pay for an estimate with, and this "
+                    "estimate has no certified interval"
+                )
+            return known.certified.high, False
+        if isinstance(known, Complexity):
+            return known.certain.high, not known.certain.width
+        return known, not isinstance(self.complexity, Interval | UpperBound | None)
+
+    def paid(self, n: int, eta: Fraction, seed: int, digits: int) -> tuple[Fraction, Fraction]:
+        """R's upper end, and the η that is left once the chance that it errs is paid for."""
+        known = self._known(n, read_seed(seed), digits)
+        if isinstance(known, Complexity):
+            risk = eta * SIMULATION_PART * (known.trials > 0)
+            return known.high(risk), eta - risk
+        if isinstance(known, Estimate):
+            risk = 1 - read_rational(known.confidence, "the confidence")
+            if risk >= eta:
+                raise AssumptionError(
+                    f"the estimate fails with probability {short_text(risk)}, which leaves nothing "
+                    f"of eta = {short_text(eta)}; raise its confidence"
+                )
+            return Fraction(known.high), eta - risk
+        return known, eta
+
+    def _known(self, n: int, seed: int | None, digits: int) -> Fraction | Estimate | Complexity:
+        given, v = self.complexity, self.vc_dimension
+        if self.population is not None:
+            return Complexity.of_population(as_matrix(self.population), n, seed)
+        if given is None:
+            bounds = [massart_growth(n, size=self.size, vc_dimension=v, digits=digits)]
+            bounds += [] if v is None else [dudley_haussler(n, vc_dimension=v, digits=digits)]
+            return min(Fraction(1), *(bound.value for bound in bounds))
+        if isinstance(given, Estimate | Complexity):
+            return given
+        if isinstance(given, UpperBound):
+            if given.target != OF_EVERY_SAMPLE:
+                raise AssumptionError(
+                    f"complexity= must bound R, the average over samples, and not {given.target}"
+                )
+            return given.value
+        return read_amount(given.high if isinstance(given, Interval) else given, "the complexity")
+
+
+def paid_for_sample(matrix: LossMatrix, eta: Fraction, seed: int) -> tuple[Fraction, Fraction]:
+    """R_n's upper end and the η that is left. That η depends on n, but not on what was drawn."""
+    seed = read_seed(seed)
+    if len(matrix.objects) <= _LISTED_OBJECTS:
+        return Complexity.of_sample(matrix, None).certain.high, eta
+    risk = eta * SIMULATION_PART
+    return Complexity.of_sample(matrix, seed).high(risk), eta - risk

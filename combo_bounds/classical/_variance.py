@@ -1,0 +1,104 @@
+"""Bounds on risk that use the variance of the loss. Bartlett, Bousquet and Mendelson (2005)."""
+
+from fractions import Fraction
+
+from combo_bounds.classical._arguments import (
+    log_inverse,
+    read_amount,
+    read_draws,
+    read_eta,
+    rounded_up,
+)
+from combo_bounds.classical._complexity import COMPLEXITY_SECONDS
+from combo_bounds.classical._safe_end import GivenComplexity, Source, paid_for_sample
+from combo_bounds.core._budget import limited
+from combo_bounds.core._errors import AssumptionError, InputError
+from combo_bounds.core._family import AnyFamily, as_matrix
+from combo_bounds.core._matrix import LossMatrix
+from combo_bounds.core._numbers import Rational, short_text
+from combo_bounds.core._precision import new_context, to_real
+from combo_bounds.core._results import UpperBound
+
+
+def variance_aware(
+    n: int,
+    eta: Rational,
+    *,
+    population: AnyFamily | None = None,
+    size: int | None = None,
+    vc_dimension: int | None = None,
+    complexity: GivenComplexity | None = None,
+    variance: Rational | None = None,
+    span: Rational = 1,
+    seed: int = 0,
+    digits: int = 15,
+    time_limit: float | None = COMPLEXITY_SECONDS,
+) -> UpperBound:
+    """With probability ≥ 1−η, max (risk − empirical risk) is at most the infimum over α > 0 of
+
+        2(1+α)R + √(2r ln(1/η)/n) + (b−a)(1/3 + 1/α) ln(1/η)/n.
+
+    Assumes losses in [a, b], of width ``span``, with variances at most r = ``variance``. A matrix
+    is the whole ``population``, and gives r; the default is otherwise (b−a)²/4. R is found and
+    paid for as in ``rademacher``.
+
+    >>> variance_aware(100, 0.05, complexity=0.1, variance=0.09, digits=6)
+    UpperBound(max_risk_minus_empirical <= 0.438228)
+    """
+    n, mp, span = read_draws(n), new_context(digits), read_amount(span, "span", positive=True)
+    if span != 1 and complexity is None:
+        raise InputError("span= goes with complexity=; the other descriptions are of binary losses")
+    matrix = None if population is None else as_matrix(population)
+    r = span**2 / 4 if variance is None else read_amount(variance, "the variance")
+    if matrix is not None:
+        largest, name = largest_variance(matrix)
+        if r < largest:
+            raise AssumptionError(
+                f"variance_aware assumes variances of at most {short_text(r)}, and {name} has "
+                f"{short_text(largest)}"
+            )
+        r = largest if variance is None else r
+    with limited(time_limit):
+        source = Source(matrix, size, vc_dimension, complexity)
+        high, eta = source.paid(n, read_eta(eta), seed, digits)
+    x = log_inverse(mp, eta) / n
+    twice, y = 2 * to_real(mp, high), to_real(mp, span) * x
+    value = twice + mp.sqrt(2 * to_real(mp, r) * x) + y / 3 + 2 * mp.sqrt(twice * y)
+    return rounded_up(value, "max_risk_minus_empirical", digits)
+
+
+def variance_aware_from_sample(
+    sample: AnyFamily,
+    eta: Rational,
+    *,
+    variance: Rational = "1/4",
+    seed: int = 0,
+    digits: int = 15,
+    time_limit: float | None = COMPLEXITY_SECONDS,
+) -> UpperBound:
+    """With probability ≥ 1−η, max (risk − empirical risk) is at most the infimum over 0 < α < 1 of
+
+        2R_n (1+α)/(1−α) + √(2rx) + (1/3 + 1/α + (1+α)/(2α(1−α))) x,   x = ln(2/η)/n.
+
+    The matrix is the drawn sample, as in ``rademacher_from_sample``. Assumes that r = ``variance``
+    bounds the true variances, which a sample cannot show; 1/4 always does.
+
+    >>> variance_aware_from_sample([[1, 0, 0, 0], [0, 1, 0, 0]], 0.1, digits=6)
+    UpperBound(max_risk_minus_empirical <= 6.03731)
+    """
+    matrix, r, mp = as_matrix(sample), read_amount(variance, "the variance"), new_context(digits)
+    with limited(time_limit):
+        high, eta = paid_for_sample(matrix, read_eta(eta), seed)
+    twice, x = 2 * to_real(mp, high), log_inverse(mp, eta / 2) / len(matrix.objects)
+    # The terms in α are A/α + B/(1−α) − 2R_n, whose least value is (√A + √B)² − 2R_n.
+    least = (mp.sqrt(3 * x / 2) + mp.sqrt(2 * twice + x)) ** 2 - twice
+    value = least + mp.sqrt(2 * to_real(mp, r) * x) + x / 3
+    return rounded_up(value, "max_risk_minus_empirical", digits)
+
+
+def largest_variance(population: LossMatrix) -> tuple[Fraction, str]:
+    """The largest variance of a loss, and the algorithm that has it."""
+    objects = len(population.objects)
+    m = max(population.errors, key=lambda errors: errors * (objects - errors))
+    name = population.algorithms[population.errors.index(m)]
+    return Fraction(m * (objects - m), objects**2), name

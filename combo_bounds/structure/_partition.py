@@ -1,0 +1,79 @@
+"""How objects part the algorithms: what the capacity measures share."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from combo_bounds.core._bits import Array, count_ones, group_equal_rows, pack
+from combo_bounds.core._budget import spend
+from combo_bounds.core._matrix import LossMatrix
+
+STEP_CELLS = 1 << 22
+"""About how many cells are handled between two looks at the budget."""
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The blocks of equal columns of a matrix, without the columns that are all zero."""
+
+    cells: Array
+    """One row for each block, with an entry for each algorithm."""
+    first: Array
+    """The position of each block's first object."""
+    sizes: Array
+
+    @classmethod
+    def of(cls, array: Array) -> "Columns":
+        columns = np.ascontiguousarray(array.T)
+        first, group = group_equal_rows(pack(columns))
+        used = columns.max(axis=1)[first] > 0
+        return cls(columns[first[used]], first[used], np.bincount(group)[used])
+
+    @classmethod
+    def telling_apart(cls, matrix: LossMatrix) -> "Columns":
+        """Relative to the first row, so that opposite columns merge and constant ones go."""
+        return cls.of(matrix.array ^ matrix.array[0])
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+
+@dataclass(frozen=True)
+class Partition:
+    """The algorithms, in parts that agree on the objects chosen so far."""
+
+    part_of: Array
+    sizes: Array
+
+    @classmethod
+    def whole(cls, algorithms: int) -> "Partition":
+        return cls(np.zeros(algorithms, np.intp), np.array([algorithms]))
+
+    def split_by(self, column: Array) -> "Partition":
+        halves = 2 * self.part_of + column
+        sizes = np.bincount(halves)
+        return Partition((np.cumsum(sizes > 0) - 1)[halves], sizes[sizes > 0])
+
+    def trial_splits(self, columns: Columns, candidates: Array) -> tuple[Array, Array]:
+        """For each candidate, how many parts it splits, and the smallest half that it leaves."""
+        order = np.argsort(self.part_of)
+        starts = np.cumsum(self.sizes) - self.sizes
+        split, smallest = np.empty((2, len(candidates)), np.intp)
+        step = max(1, STEP_CELLS // len(order))
+        for at in range(0, len(candidates), step):
+            some = candidates[at : at + step]
+            spend(6e-5 + len(order) * (3e-8 + 3e-9 * len(some)) + 2e-8 * len(starts) * len(some))
+            cells = columns.cells[some].take(order, axis=1)
+            ones = np.add.reduceat(cells, starts, axis=1, dtype=np.int32)
+            halves = np.minimum(ones, self.sizes - ones)
+            split[at : at + step] = np.count_nonzero(halves, axis=1)
+            smallest[at : at + step] = halves.min(axis=1)
+        return split, smallest
+
+
+def incomparable_pair(matrix: LossMatrix) -> tuple[int, int] | None:
+    """Two algorithms of which each errs where the other does not; None for a nested family."""
+    order = np.argsort(matrix.errors, kind="stable")
+    rows = pack(matrix.array)[order]
+    breaks = np.flatnonzero(count_ones(rows[:-1] & ~rows[1:]))
+    return (int(order[breaks[0]]), int(order[breaks[0] + 1])) if len(breaks) else None
