@@ -15,6 +15,7 @@ from combo_bounds.core._results import Estimate, Interval, LowerBound, Unavailab
 from combo_bounds.core._version import __version__
 from combo_bounds.io._read import read_matrix
 from combo_bounds.io._write import write_matrix
+from combo_bounds.laws._certify import certify
 from combo_bounds.laws._exact import exact
 from combo_bounds.laws._result import Overfitting
 from combo_bounds.laws._sample import sample
@@ -49,6 +50,7 @@ __all__ = [
     "__version__",
     "analyze",
     "bounds",
+    "certify",
     "check_bound",
     "classical",
     "connectivity_graph",

@@ -10,6 +10,7 @@ from combo_bounds.bounds._expected import (
     pessimistic_erm,
     pessimistic_erm_sharp,
 )
+from combo_bounds.bounds._rivals import rivals
 from combo_bounds.bounds._sokolov import sokolov
 from combo_bounds.bounds._stability import Stability, sampled_stability, stability_constants
 from combo_bounds.bounds._stability_bounds import stability, stability_tail, stability_test_error
@@ -36,6 +37,7 @@ __all__ = [
     "invert",
     "pessimistic_erm",
     "pessimistic_erm_sharp",
+    "rivals",
     "sampled_stability",
     "sokolov",
     "splitting_connectivity",

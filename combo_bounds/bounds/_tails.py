@@ -114,7 +114,7 @@ def _terms(
         known = sums.setdefault(row.urn, {support[0] - 1: 0})
         cut = min(max(split.most_train_errors(row.errors, eps), support[0] - 1), support[-1])
         start = min(known, key=lambda s: abs(s - cut))
-        walks.append((start, cut, (start != cut) * (50 + abs(start - cut)) * row.urn.step_seconds))
+        walks.append((start, cut, (start != cut) * row.urn.sum_seconds(abs(start - cut))))
     require(sum(cost for _, _, cost in walks))
     groups: list[tuple[Sequence[int], int]] = []
     for row, (start, cut, cost) in zip(rows, walks, strict=True):

@@ -27,6 +27,7 @@ from combo_bounds.core._family import as_matrix
 from combo_bounds.core._results import Unavailable
 from combo_bounds.core._version import __version__
 from combo_bounds.io._atomic import refuse_to_overwrite
+from combo_bounds.io._pairs import read_pairs
 from combo_bounds.io._write import write_matrix
 from combo_bounds.laws import _exact
 from combo_bounds.report import _analyze
@@ -59,13 +60,12 @@ def _answer(
     source: str,
     how: Input,
     question: Question,
-    time_limit: float,
+    time_limit: float | None,
     run: Run,
     json: bool,
 ) -> None:
     """Read, compute under the limit, and print."""
-    means = run.means()
-    with showing_progress():
+    with run.means() as means, showing_progress():
         report = question.blank_report(how.load(source), run.work)
         with limited(time_limit, run.work):
             document = compute(report, means)
@@ -171,24 +171,61 @@ def bounds(
 
 
 @command
-def sample(
+def certify(
     *,
     source: Source,
     question: Question,
     quantities: Quantities = None,
     how: Input,
-    splits: Annotated[
-        int | None, running("N", "Draw this many, however long it takes. Default: up to 2²⁰.")
-    ] = None,
     time_limit: TimeLimit = 10,
+    run: Run,
+    json: Json = False,
+) -> None:
+    """The overfitting as intervals that hold for certain, and narrow with more time."""
+
+    def compute(report: Report, means: Means) -> Report:
+        result = means.certify(*report._question, quantities=quantities)
+        work = result.work if run.work is None else run.work
+        return replace(report, overfitting=result, settings=replace(report.settings, work=work))
+
+    _answer(compute, source, how, question, time_limit, run, json)
+
+
+@command
+def sample(
+    *,
+    source: Source,
+    question: Question,
+    quantities: Quantities = None,
+    groups: Annotated[
+        str | None, asking("FILE", "Split whole groups, from lines of object and group.")
+    ] = None,
+    train_groups: Annotated[str | None, asking("N|P%", "Groups in train. Default: half.")] = None,
+    how: Input,
+    splits: Annotated[int | None, running("N", "Draw this many. Default: up to 2²⁰.")] = None,
+    width: Annotated[str | None, running("W", "Draw until the intervals are this narrow.")] = None,
+    time_limit: Annotated[
+        float | None, running("SECONDS", "Default: 10, or none with --splits or --width.")
+    ] = None,
     run: Run,
     json: Json = False,
 ) -> None:
     """The overfitting as estimates from random splits, with confidence intervals."""
 
     def compute(report: Report, means: Means) -> Report:
-        result = means.sample(*report._question, quantities=quantities, splits=splits)
-        return replace(report, overfitting=result)
+        matrix = report.matrix
+        result = means.sample(
+            matrix,
+            question.train,
+            question.method,
+            quantities=quantities,
+            splits=splits,
+            width=width,
+            groups=groups and read_pairs(groups, matrix.objects, "group", how.encoding),
+            train_groups=train_groups,
+        )
+        settings = replace(report.settings, train_size=result.train_size)
+        return replace(report, overfitting=result, settings=settings)
 
     _answer(compute, source, how, question, time_limit, run, json)
 

@@ -4,12 +4,14 @@ import dataclasses
 import functools
 import inspect
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from combo_bounds.cli._cluster import connected
 from combo_bounds.core._errors import InputError
 from combo_bounds.core._family import AnyFamily, as_matrix
 from combo_bounds.core._limits import DEFAULT_MEMORY_GB
@@ -106,8 +108,12 @@ class Run:
     confidence: Annotated[str, running("P", "The coverage of each estimate's interval.")] = "0.99"
     seed: Annotated[int, running("S", "For sampling.")] = 0
 
-    def means(self) -> Means:
-        return Means.of(self.confidence, self.seed, self.memory_limit, self.jobs, None)
+    scheduler: Annotated[str | None, running("ADDRESS", "Run on this Dask cluster.")] = None
+
+    @contextmanager
+    def means(self) -> Iterator[Means]:
+        with connected(self.scheduler, self.jobs) as workers:
+            yield Means.of(self.confidence, self.seed, self.memory_limit, *workers)
 
 
 @dataclass(frozen=True)

@@ -8,19 +8,20 @@ costs decide, so that the run is the same on every machine.
 import math
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from combo_bounds.core._errors import LimitError
 from combo_bounds.core._numbers import read_integer, read_positive, short_text
 
+DEFAULT_SECONDS = 10
 WORK_PER_SECOND = 1_000
 
 
 @dataclass
-class _Meter:
+class Meter:
     """Stands in for the clock under ``work=``."""
 
     spent: float = 0.0
@@ -29,7 +30,9 @@ class _Meter:
 @dataclass(frozen=True)
 class _Budget:
     deadline: float = math.inf
-    meter: _Meter | None = None
+    meter: Meter | None = None
+    outer: "_Budget | None" = None
+    """A budget that is charged too, and can stop the work, but is not consulted in planning."""
 
     def now(self) -> float:
         return self.meter.spent if self.meter else time.monotonic()
@@ -61,19 +64,32 @@ def limited(time_limit: float | None, work: int | None = None) -> Iterator[None]
     budget = _budget.get()
     seconds = None if time_limit is None else read_positive(time_limit, "the time limit")
     if work is not None:
-        budget = _Budget(read_integer(work, "work", 0, 10**15) / WORK_PER_SECOND, _Meter())
+        budget = _Budget(read_integer(work, "work", 0, 10**15) / WORK_PER_SECOND + 1e-9, Meter())
     elif seconds is not None:
-        budget = _Budget(min(budget.deadline, budget.now() + seconds), budget.meter)
+        budget = replace(budget, deadline=min(budget.deadline, budget.now() + seconds))
     with _using(budget):
         yield
 
 
+def bounded() -> AbstractContextManager[None]:
+    """For work that would go on for ever: the usual time limit, if there is none."""
+    return limited(DEFAULT_SECONDS if math.isinf(remaining()) else None)
+
+
 @contextmanager
-def share(part: float, at_least: float = 0.0) -> Iterator[None]:
-    """Run on a part of what remains, or on ``at_least`` seconds even if they overdraw it."""
+def share(part: float) -> Iterator[None]:
+    """Run on a part of what remains."""
     budget = _budget.get()
-    with _using(_Budget(budget.now() + max(part * remaining(), at_least), budget.meter)):
+    with _using(replace(budget, deadline=budget.now() + part * remaining())):
         yield
+
+
+@contextmanager
+def metered(seconds: float) -> Iterator[Meter]:
+    """Run as if under ``work=``, while the budget in force can still cut the work short."""
+    meter = Meter()
+    with _using(_Budget(seconds, meter, _budget.get())):
+        yield meter
 
 
 def is_metered() -> bool:
@@ -98,11 +114,15 @@ def spend(seconds: float, overdraw: bool = False) -> None:
 
     ``overdraw`` is for a step already taken, whose result is worth keeping.
     """
-    budget = _budget.get()
-    if budget.meter:
-        budget.meter.spent += seconds
-    if budget.now() > budget.deadline and not overdraw:
-        raise LimitError(f"it did not finish within the {budget.name}")
+    budgets = [_budget.get()]
+    while budgets[-1].outer:
+        budgets.append(budgets[-1].outer)
+    for budget in budgets:
+        if budget.meter:
+            budget.meter.spent += seconds
+    for budget in budgets:
+        if budget.now() > budget.deadline and not overdraw:
+            raise LimitError(f"it did not finish within the {budget.name}")
 
 
 @contextmanager

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
 
 _FLINT_IS_FASTER_FROM = 300
 
@@ -79,8 +80,30 @@ class Urn:
 
     def at_most(self, most: int, start: int = 0) -> int:
         """The sum of count(s) over ``start`` ≤ s ≤ ``most``."""
-        wanted = range(max(start, self.support.start), most + 1)
-        return sum(count for _, count in zip(wanted, self.counts(start), strict=False))
+        wanted = range(max(start, self.support.start), min(most + 1, self.support.stop))
+        if len(wanted) < _FLINT_IS_FASTER_FROM:
+            return sum(count for _, count in zip(wanted, self.counts(start), strict=False))
+        _, denominator, numerator = self._split_sum(wanted)
+        return int(numerator * self.count(wanted.start) // denominator)
+
+    def _split_sum(self, span: range) -> tuple[Any, Any, Any]:
+        """Binary splitting: over the first count, the one past ``span`` is p/q, the sum t/q."""
+        from flint import fmpz
+
+        if len(span) > 32:
+            p, q, t = self._split_sum(span[: len(span) // 2])
+            later_p, later_q, later_t = self._split_sum(span[len(span) // 2 :])
+            return p * later_p, q * later_q, t * later_q + p * later_t
+        p, q, t = 1, 1, 0
+        for up, down in map(self.step, span):
+            p, q, t = p * up, q * down, (t + p) * down
+        return fmpz(p), fmpz(q), fmpz(t)
+
+    def sum_seconds(self, terms: int) -> float:
+        """The modelled cost of ``at_most`` over so many terms."""
+        if terms < _FLINT_IS_FASTER_FROM:
+            return (50 + terms) * self.step_seconds
+        return 150 * self.step_seconds + 2e-6 * terms
 
     @property
     def step_seconds(self) -> float:

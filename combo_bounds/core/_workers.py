@@ -1,5 +1,6 @@
 """Independent pieces of work, run on threads or on any executor and returned in order."""
 
+import heapq
 import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
@@ -10,6 +11,7 @@ from typing import Any, TypeVar
 from combo_bounds.core._numbers import read_integer
 
 _MAX_JOBS = 4096
+_MOST_LOAD = 0.8
 
 Result = TypeVar("Result")
 
@@ -33,21 +35,31 @@ class Workers:
         return Workers.of(self.jobs)
 
     def map(
-        self, function: Callable[..., Result], pieces: Iterable[tuple[Any, ...]]
+        self,
+        function: Callable[..., Result],
+        pieces: Iterable[tuple[Any, ...]],
+        load: Callable[..., float] = lambda *piece: 0.0,
     ) -> Generator[Result, None, None]:
         """Results in the order of ``pieces``, of which only a few are taken ahead.
 
         So a run can stop at any result, and what it has is the same for any number of workers.
+        ``load`` is the part of the memory limit that a piece takes; local ones wait until they fit.
         """
         if self.executor is None and self.jobs == 1:
             yield from (function(*piece) for piece in pieces)
             return
         executor = self.executor or ThreadPoolExecutor(self.jobs)
         running: deque[Future[Result]] = deque()
+        loads: deque[float] = deque()
         try:
             for piece in pieces:
+                loads.append(load(*piece) if self.executor is None else 0.0)
+                while running and sum(heapq.nlargest(self.jobs, loads)) > _MOST_LOAD:
+                    loads.popleft()
+                    yield running.popleft().result()
                 running.append(executor.submit(function, *piece))
                 if len(running) >= 2 * self.jobs:
+                    loads.popleft()
                     yield running.popleft().result()
             while running:
                 yield running.popleft().result()

@@ -1,13 +1,16 @@
 """Estimates from a table of sampled splits, with intervals that use no normal approximation."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
 from combo_bounds.core._bits import Array
+from combo_bounds.core._limits import MAX_SPLITS
 from combo_bounds.core._numbers import float_above, float_below
 from combo_bounds.core._results import Estimate
 from combo_bounds.laws._table import Distribution, Table
@@ -33,6 +36,11 @@ def bernstein_radius(variance: float, span: float, trials: int, risk: float) -> 
     log = math.log(4 / risk)
     radius = math.sqrt(2 * variance * log / trials) + 7 * span * log / (3 * (trials - 1))
     return radius * (1 + _WIDENING)
+
+
+def _variance(sampled: Distribution) -> float:
+    trials = sampled.total
+    return float((sampled.mean(2) - sampled.mean() ** 2) * trials / max(1, trials - 1))
 
 
 @dataclass(frozen=True)
@@ -75,10 +83,38 @@ class SampledLaw:
         high = ends[np.argmax(surely)] if surely.any() else self.gap_range[1]
         return self._estimate(float(gaps.quantile(level)), float_below(low), float_above(high))
 
+    def widest(self, quantities: Sequence[str]) -> float:
+        """The most that the width of an interval of these quantities can be."""
+        return self._width(quantities, self.table.total, self.risk, 1.0)
+
+    def splits_for(self, width: float, quantities: Sequence[str], risk: float) -> int:
+        """How many splits should give that width, with room for a larger variance than seen."""
+        sizes = range(2, 2 * MAX_SPLITS)
+        return 2 + bisect_left(
+            sizes, True, key=lambda n: self._width(quantities, n, risk, 1.15) <= width
+        )
+
+    def _width(self, quantities: Sequence[str], splits: int, risk: float, caution: float) -> float:
+        widths = [
+            2 * bernstein_radius(caution * variance, float(most - least), splits, risk)
+            for name, (variance, (least, most)) in self._spreads.items()
+            if name in quantities
+        ]
+        if "tail" in quantities or "selection" in quantities:  # widest at a frequency of ½
+            low, high = clopper_pearson(np.array([splits // 2]), splits, risk)
+            widths.append(float(high[0] - low[0]))
+        return max(widths) * (1 + _WIDENING)
+
+    @cached_property
+    def _spreads(self) -> dict[str, tuple[float, tuple[Fraction, Fraction]]]:
+        return {
+            "eof": (_variance(self.table.gaps), self.gap_range),
+            "ccv": (_variance(self.table.test_error_rates), self.test_error_range),
+        }
+
     def _mean(self, sampled: Distribution, least: Fraction, most: Fraction) -> Estimate:
-        mean, trials = sampled.mean(), sampled.total
-        variance = (sampled.mean(2) - mean**2) * trials / max(1, trials - 1)
-        radius = Fraction(bernstein_radius(float(variance), float(most - least), trials, self.risk))
+        mean, span = sampled.mean(), float(most - least)
+        radius = Fraction(bernstein_radius(_variance(sampled), span, sampled.total, self.risk))
         low, high = max(least, mean - radius), min(most, mean + radius)
         return self._estimate(float(mean), float_below(low), float_above(high))
 

@@ -17,6 +17,7 @@ import numpy as np
 from combo_bounds.core._bits import Array
 from combo_bounds.laws._contest import Contest, group_columns
 
+_NOWHERE = -(2**50)
 _EXACT_TERMS = 2048
 """So many products of residues below 2²¹ sum exactly in a float."""
 
@@ -43,6 +44,8 @@ class Side:
     patterns: Array
     """For each block, the rivals that differ from the algorithm on it."""
     lengths: list[int]
+    least: Array
+    """Row i has the count below which, before block i, none can get above its floor."""
     lows: Array
     highs: Array
     """Row i has the range of each rival's count before block i; the last row, after them all."""
@@ -73,11 +76,14 @@ class Side:
             patterns, lengths = columns[order].astype(np.int64), counts[order]
             seen = np.cumsum(np.pad(patterns * lengths[:, None], ((1, 0), (0, 0))), axis=0)
             least = floors - (totals - seen)
-            lows, highs = np.clip(0, least, ceilings), np.clip(seen, least, ceilings)
+            amounts, which = np.unique(seen, return_inverse=True)
+            ends = np.array([(span[0], span[-1]) for span in map(likely, amounts.tolist())], int)
+            ends = ends.reshape(-1, 2)[which.reshape(seen.shape)]
+            lows, highs = (np.clip(ends[..., end], least, ceilings) for end in (0, 1))
             lows[-1], highs[-1] = floors, ceilings
             sizes = [likely(n) for n in [0, *np.cumsum(lengths).tolist()]]
             drawn = [likely(n) for n in lengths.tolist()]
-            sides.append(cls(patterns, lengths.tolist(), lows, highs, drawn, sizes))
+            sides.append(cls(patterns, lengths.tolist(), least, lows, highs, drawn, sizes))
         return min(sides, key=lambda side: side.seconds)
 
     @property
@@ -111,8 +117,10 @@ class Side:
             for b, differs in enumerate(self.patterns[i]):
                 counts = np.arange(self.lows[i, b], self.highs[i, b] + 1)[:, None]
                 counts = counts + differs * np.array(drawn)
-                moved = np.clip(counts, self.lows[i + 1, b], self.highs[i + 1, b])
-                moves.append((moved - self.lows[i + 1, b]) * widths[b + 1 :].prod())
+                moved = np.clip(counts, self.least[i + 1, b], self.highs[-1, b])
+                moved -= self.lows[i + 1, b]
+                followed = (moved >= 0) & (moved < widths[b])
+                moves.append(np.where(followed, moved * widths[b + 1 :].prod(), _NOWHERE))
             target = np.zeros((widths.prod(), len(self.sizes[i + 1])))
             add_block(
                 table,
@@ -196,6 +204,15 @@ class Duel:
         building = max((other[1:] + other[:-1]).max(), copies * other[-1])
         joined = 4 * len(self.own.sizes[-1]) * len(self.other.sizes[-1])
         return 8 * float(max(building, (own[1:] + own[:-1]).max() + other[-1]) + joined)
+
+    @property
+    def roundings(self) -> float:
+        """More than the number of roundings that any one term of ``wins`` goes through."""
+        total = sum(self.widths) * 3 + 4 * len(self.widths) + 10
+        for side in (self.own, self.other):
+            ways = np.array([len(drawn) + 1 for drawn in side.drawn])
+            total += side.cells[:-1] @ ways + side.cells[-1] + len(side.sizes[-1])
+        return total
 
     def wins(self, arithmetic: Arithmetic) -> tuple[Array, Array, Array]:
         """The weight of the wins by the two sides' sizes, and each side's total by its size."""

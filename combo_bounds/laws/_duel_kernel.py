@@ -38,10 +38,11 @@ def add_block(
             for j in range(len(weights)):
                 shift, weight = j + size_shift, weights[j]
                 start, stop = max(first, -shift), min(last, target_sizes - shift)
-                if start >= stop:
+                cell = outer_cells[outer, j] + inner_cells[inner, j]
+                if start >= stop or cell < 0:
                     continue
                 part = line[start:stop]
-                into = target[outer_cells[outer, j] + inner_cells[inner, j], start + shift :]
+                into = target[cell, start + shift :]
                 if modulus:
                     for t in range(len(part)):
                         product = weight * part[t]

@@ -39,8 +39,9 @@ class OutOfReach(LimitError):
 
     def __str__(self) -> str:
         return (
-            f"the exact law is out of reach: {self.cause}. Use `sample` for an estimate or "
-            "`bounds` for upper bounds, keep fewer algorithms (--top), or raise the limit."
+            f"the exact law is out of reach: {self.cause}. Use `certify` for certain intervals, "
+            "`sample` for an estimate or `bounds` for upper bounds; keep fewer algorithms (--top); "
+            "or raise the limit."
         )
 
 

@@ -3,7 +3,6 @@
 The table is the law itself, an envelope above it, or the counts of sampled splits.
 """
 
-import math
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -14,6 +13,9 @@ from itertools import accumulate
 
 from combo_bounds.core._numbers import printable
 from combo_bounds.core._split import Split
+
+_FINE_SCALE = 2**160
+"""When sampled train sizes vary, values are rounded up to this grid, so δ = ε still counts."""
 
 
 @dataclass(frozen=True)
@@ -86,13 +88,17 @@ class Table:
     def _distribution(
         self, denominator: Callable[[Split], int], numerator: Callable[[Split, int, int], int]
     ) -> Distribution:
-        scale = math.lcm(*{denominator(row.split) for row in self.rows})
+        scale, *others = {denominator(row.split) for row in self.rows}
+        if others:
+            scale = _FINE_SCALE
         weights: dict[int, int] = defaultdict(int)
         for row in self.rows:
-            factor, copies = scale // denominator(row.split), len(row.algorithms)
+            own_scale, copies = denominator(row.split), len(row.algorithms)
             for s, weight in zip(row.train_errors, row.weights, strict=True):
                 if weight:
-                    weights[factor * numerator(row.split, row.errors, s)] += copies * weight
+                    weights[-(-numerator(row.split, row.errors, s) * scale // own_scale)] += (
+                        copies * weight
+                    )
         values = sorted(weights)
         return Distribution(values, [weights[value] for value in values], scale, self.total)
 

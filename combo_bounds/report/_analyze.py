@@ -19,9 +19,12 @@ from combo_bounds.core._numbers import (
 from combo_bounds.core._precision import read_digits
 from combo_bounds.core._results import Unavailable
 from combo_bounds.core._split import Split, TrainSize, read_method
-from combo_bounds.report._bounds_section import Extras, bounds_section
+from combo_bounds.laws._combined import with_certified
+from combo_bounds.laws._result import Overfitting
+from combo_bounds.report._bounds_section import Extras, bounds_section, with_rivals
+from combo_bounds.report._context import best_alone, context_section, other_train_sizes
 from combo_bounds.report._means import Means, attempt
-from combo_bounds.report._report import Report, Settings
+from combo_bounds.report._report import Bounds, Report, Settings
 from combo_bounds.structure._criterion import cube_criterion
 from combo_bounds.structure._graph import connectivity_graph
 
@@ -44,8 +47,8 @@ def analyze(
 ) -> Report:
     """The whole report: graph, criterion, overfitting and every bound.
 
-    The overfitting is exact if that fits the time limit, and is otherwise estimated. A part that
-    does not fit is ``Unavailable``.
+    The overfitting is exact if that fits the time limit, and otherwise an estimate with a certain
+    interval. A part that does not fit is ``Unavailable``.
 
     >>> report = analyze([[0, 0, 0, 0], [1, 0, 0, 0], [1, 1, 0, 0]])
     >>> report.criterion.holds, report.overfitting.eof, report.bounds.eof["pessimistic_erm"].value
@@ -60,9 +63,15 @@ def analyze(
 def with_everything(report: Report, means: Means) -> Report:
     with share(0.4):
         report = with_structure(report)
-    report = with_bounds(report, means, Extras())
-    assert report.bounds is not None
-    return replace(report, overfitting=report.bounds.compared_with)
+    with share(0.75):
+        truth = means.best_answer(*report._question)
+    with share(0.15):
+        alone = best_alone(report)
+    with share(0.25):
+        others = other_train_sizes(report, means)
+    bounds = _bounds_beside(truth, report, means, Extras())
+    context = context_section(report, bounds.compared_with.eof, alone, others)
+    return replace(report, overfitting=bounds.compared_with, context=context, bounds=bounds)
 
 
 def blank_report(
@@ -101,7 +110,19 @@ def with_bounds(report: Report, means: Means, extras: Extras) -> Report:
     """The bounds, beside the best answer that fits most of the time left."""
     with share(0.8):
         truth = means.best_answer(*report._question)
-    return replace(report, bounds=bounds_section(report, truth, means, extras))
+    return replace(report, bounds=_bounds_beside(truth, report, means, extras))
+
+
+def _bounds_beside(truth: Overfitting[Any], report: Report, means: Means, extras: Extras) -> Bounds:
+    """The catalogue, and then ``rivals`` with whatever time that leaves."""
+    if truth.kind == "exact":
+        return with_rivals(bounds_section(report, truth, means, extras), truth, report.settings)
+    with share(0.7):
+        bounds = bounds_section(report, truth, means, extras)
+    with share(0.85):
+        certified = means.certify(*report._question)
+    bounds = replace(bounds, compared_with=with_certified(truth, certified))
+    return with_rivals(bounds, certified, report.settings)
 
 
 def _several(given: Any, read: Callable[[Rational], Fraction]) -> tuple[Fraction, ...]:

@@ -30,13 +30,23 @@ Block: TypeAlias = Paragraph | Grid
 def value_text(value: Value, digits: int = 6) -> str:
     """A value in a form that shows its kind."""
     if isinstance(value, Interval):
-        return range_text(value.low, value.high, min(digits, 6))
+        return range_text(value.low, value.high, min(digits, 6) if value.width else digits)
     if isinstance(value, Estimate):
         shown = min(digits, 4)
         # The ends were nudged outward to floats; rounding that again would show 0.08 as 0.07999.
         ends = range_text(Fraction(f"{value.low:.14e}"), Fraction(f"{value.high:.14e}"), shown)
         return f"≈ {short_text(Fraction(value.value), shown)} {ends}"
     return short_text(value, digits)
+
+
+def prose_number(value: Value) -> str:
+    """A value for a sentence, which says its kind itself."""
+    if isinstance(value, Interval):
+        return range_text(value.low, value.high, 3)[1:-1].replace(", ", " to ")
+    if isinstance(value, Estimate):
+        radius = Fraction(max(value.high - value.value, value.value - value.low))
+        return f"{short_text(Fraction(value.value), 3)} ± {short_text(radius, 2, ROUND_CEILING)}"
+    return short_text(value, 3)
 
 
 def kind_word(value: Value) -> str:

@@ -31,11 +31,12 @@ _MEANINGS = {
 }
 
 
-def bound_tables(bounds: Bounds, settings: Settings) -> Iterator[Block]:
+def bound_tables(bounds: Bounds, settings: Settings, brief: bool) -> Iterator[Block]:
     """A tail and a quantile share a table, since the same theorems give both."""
     eof, ccv, *others = bound_columns(bounds)
     said: set[str] = set()
-    for group in ([eof], [ccv], *(others[i : i + 2] for i in range(0, len(others), 2))):
+    pairs = [others[i : i + 2] for i in range(0, len(others), 2)]
+    for group in [[eof], *pairs] if brief else [[eof], [ccv], *pairs]:
         yield _table(group, bounds, settings, said)
     if isinstance(bounds.stability, Stability):
         yield Paragraph(list(_stability_lines(bounds.stability)))
@@ -68,9 +69,9 @@ def _table(
                 row += [_lambda_text(bound), bound.target] * (section == "eof")
                 continue
             row += ["", ""]
-            if bound and (cause := _cause(key, bound)) and key + cause not in said:
-                said.add(key + cause)
-                missing.setdefault(cause, {})[key] = None
+            if bound and key not in said:
+                said.add(key)
+                missing.setdefault(_cause(key, bound), {})[key] = None
         if any(row[1:]):
             rows.append(row)
     notes = [f"{', '.join(keys)}: {cause}." for cause, keys in missing.items()]

@@ -1,7 +1,7 @@
 """Every bound of the catalogue within the time left, and the further ones that a user asks for."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 from typing import Any, TypeVar
@@ -9,13 +9,14 @@ from typing import Any, TypeVar
 from combo_bounds import bounds
 from combo_bounds.bounds._assumptions import assume_equal_halves, setting
 from combo_bounds.bounds._catalogue import CATALOGUE, Entry
+from combo_bounds.bounds._rivals import upper_end
 from combo_bounds.core._budget import progress, share
 from combo_bounds.core._errors import LimitError
 from combo_bounds.core._numbers import Rational
 from combo_bounds.core._results import Unavailable, UpperBound
 from combo_bounds.laws._result import Overfitting
 from combo_bounds.report._means import Means, attempt
-from combo_bounds.report._report import Bounds, Report
+from combo_bounds.report._report import BoundColumn, Bounds, Report, Settings
 
 T = TypeVar("T")
 
@@ -79,6 +80,23 @@ def bounds_section(report: Report, truth: Overfitting[Any], means: Means, extras
         stability=_timely("stability", _stability, report, means) if extras.stability else None,
         test_error=_test_errors(report, extras),
         contributions=_contributions(report, truth, tail) if extras.contributions else {},
+    )
+
+
+def with_rivals(section: Bounds, certified: Overfitting[Any], settings: Settings) -> Bounds:
+    """Add the upper end of a certain result to every column."""
+
+    def add(column: BoundColumn, known: Any, target: str) -> BoundColumn:
+        return {**column, "rivals": upper_end(known, target, settings.digits)}
+
+    return replace(
+        section,
+        eof=add(section.eof, certified.eof, "eof"),
+        ccv=add(section.ccv, certified.ccv, "ccv"),
+        tail={eps: add(c, certified.tail(eps), "tail") for eps, c in section.tail.items()},
+        quantiles={
+            p: add(c, certified.quantile(p), "quantile") for p, c in section.quantiles.items()
+        },
     )
 
 

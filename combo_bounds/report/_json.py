@@ -27,7 +27,7 @@ from combo_bounds.core._results import (
 from combo_bounds.core._version import __version__
 from combo_bounds.laws._result import Overfitting
 from combo_bounds.report._columns import Quantity, bound_columns, quantities, ratio
-from combo_bounds.report._report import Bounds, Report, Settings
+from combo_bounds.report._report import Bounds, Context, Report, Settings
 from combo_bounds.structure._criterion import Criterion
 from combo_bounds.structure._graph import ConnectivityGraph
 
@@ -69,6 +69,7 @@ def report_document(report: Report) -> Fields:
         "graph": _graph,
         "criterion": _criterion,
         "overfitting": _overfitting,
+        "context": _context,
         "bounds": _bounds,
     }
     for name, render in sections.items():
@@ -167,6 +168,8 @@ def _overfitting(result: Overfitting[Any] | Unavailable, settings: Settings) -> 
     if isinstance(result, Unavailable):
         return asdict(result)
     document: Fields = {"engine": result.engine}
+    if result.work is not None:
+        document["work"] = result.work
     for quantity in quantities(settings):
         if (value := quantity.read(result)) is not None:
             _place(document, quantity, number(value, settings.digits))
@@ -178,6 +181,17 @@ def _overfitting(result: Overfitting[Any] | Unavailable, settings: Settings) -> 
             name: dict(numbers[id(share)]) for name, share in result.selection.items()
         }
     return document
+
+
+def _context(context: Context, settings: Settings) -> Fields:
+    alone: Fields = {}
+    for place, value in context.best_alone.items():
+        _place(alone, Quantity(*place), number(value, settings.digits))
+    by_size = {
+        str(size): number(eof, settings.digits) for size, eof in context.eof_by_train_size.items()
+    }
+    inflation = number(context.inflation, settings.digits)
+    return {"inflation": inflation, "best_alone": alone, "eof_by_train_size": by_size}
 
 
 def _bounds(bounds: Bounds, settings: Settings) -> Fields:

@@ -13,6 +13,7 @@ from combo_bounds.core._numbers import Rational, read_integer, read_level, read_
 from combo_bounds.core._results import Unavailable
 from combo_bounds.core._split import TrainSize
 from combo_bounds.core._workers import Workers
+from combo_bounds.laws._certify import certify
 from combo_bounds.laws._exact import exact
 from combo_bounds.laws._result import Overfitting
 from combo_bounds.laws._sample import sample
@@ -54,6 +55,10 @@ class Means:
         options.update(self.running, memory_limit=self.memory_limit)
         return exact(*question, **options)
 
+    def certify(self, *question: Any, **options: Any) -> Overfitting[Any]:
+        options.update(self.running, memory_limit=self.memory_limit)
+        return certify(*question, **options)
+
     def sample(self, *question: Any, **options: Any) -> Overfitting[Any]:
         options.update(self.running, confidence=self.confidence, seed=self.seed)
         return sample(*question, **options)
@@ -70,7 +75,7 @@ class Means:
             with share(0.7):
                 return self.exact(family, train_size, method, quantities=quantities)
         except LimitError:
-            with share(0.5):
+            with share(0.4):
                 return self.sample(family, train_size, method, quantities=quantities)
 
 

@@ -7,23 +7,21 @@ from typing import Any
 
 from combo_bounds.core._matrix import LossMatrix
 from combo_bounds.core._numbers import short_text
-from combo_bounds.core._results import Estimate, Unavailable
+from combo_bounds.core._results import Unavailable
 from combo_bounds.laws._result import Overfitting
 from combo_bounds.report._blocks import (
     Block,
     Grid,
     Paragraph,
     counted,
-    kind_text,
     listed,
     percent,
-    short_fraction,
-    value_text,
+    prose_number,
 )
 from combo_bounds.report._bound_tables import bound_tables
 from combo_bounds.report._classical_output import classical_blocks
-from combo_bounds.report._columns import central, quantities
-from combo_bounds.report._report import Report, Settings
+from combo_bounds.report._overfitting_tables import overfitting_tables
+from combo_bounds.report._report import Context, Report
 from combo_bounds.structure._criterion import Criterion
 from combo_bounds.structure._graph import ConnectivityGraph
 
@@ -33,7 +31,6 @@ _METHOD_WORDS = {
     "randomized": "the fewest train errors (ties at random)",
     "max-gap": "the largest test–train gap",
 }
-_WINNERS_SHOWN = 4
 _ALGORITHMS_SHOWN = 15
 
 
@@ -51,12 +48,14 @@ def report_blocks(report: Report) -> list[Block]:
             f"{report.criterion.train_size:,}."
         )
     if report.settings.work is not None:
-        opening.append(f"Limited by --work {report.settings.work} in place of the clock.")
+        opening.append(f"With --work {report.settings.work} this run repeats exactly.")
     blocks: list[Block] = [Paragraph(opening)]
     if isinstance(report.overfitting, Overfitting):
-        blocks += _overfitting_tables(report.overfitting, report)
+        blocks += overfitting_tables(report.overfitting, report)
+    if report.context:
+        blocks.append(Paragraph(list(_context_lines(report.context, report))))
     if report.bounds:
-        blocks += bound_tables(report.bounds, report.settings)
+        blocks += bound_tables(report.bounds, report.settings, brief=report.context is not None)
     if report.classical:
         blocks += classical_blocks(report.classical, report.settings)
     if isinstance(report.graph, ConnectivityGraph):
@@ -83,18 +82,33 @@ def reading_lines(matrix: LossMatrix) -> Iterator[str]:
 
 
 def _answer_lines(result: Overfitting[Any], report: Report) -> Iterator[str]:
-    choosing = (
-        f"Choosing {_METHOD_WORDS[result.method]} on {result.train_size:,} of the "
-        f"{len(report.matrix.objects):,} objects"
-    )
+    objects = f"{len(report.matrix.objects):,} objects"
+    part = f"{result.train_size:,} of the" if result.train_size else "whole groups of the"
+    choosing = f"Choosing {_METHOD_WORDS[result.method]} on {part} {objects}"
     if "eof" not in result.quantities:
         yield f"{choosing}."
         return
-    eof = result.eof
-    kind = "an estimate" if isinstance(eof, Estimate) else "exact"
+    kind = {"exact": "exact", "interval": "for certain", "estimate": "an estimate"}[result.kind]
+    sentence = (
+        f"{choosing} overfits by {prose_number(result.eof)} on average ({kind}): the winner's test "
+        "error rate is that much above its train error rate."
+    )
+    if report.context:
+        sentence += (
+            f" Against all {objects}, its train score is inflated by "
+            f"{prose_number(report.context.inflation)}."
+        )
+    yield sentence
+
+
+def _context_lines(context: Context, report: Report) -> Iterator[str]:
+    by_size = context.eof_by_train_size
+    sizes = ", ".join(f"{prose_number(eof)} at {size:,}" for size, eof in by_size.items())
+    yield f"EOF by train size: {sizes}."
     yield (
-        f"{choosing} overfits by {short_text(central(eof), 3)} on average ({kind}): the winner's "
-        f"test error rate is that much above its train error rate."
+        f"All this describes choosing on {report.settings.train_size:,} of these objects, not the "
+        "winner chosen on all of them, and treats the objects as exchangeable. If they come in "
+        "groups, see `sample --groups`."
     )
 
 
@@ -115,44 +129,6 @@ def _criterion_line(criterion: Criterion | Unavailable) -> str:
     excess = criterion.mass - 1
     mass = short_text(criterion.mass, 4) if excess > 0.001 else f"1 + {short_text(excess, 2)}"
     return f"{failure} The splitting–connectivity bound is not exact: its mass is {mass}, not 1."
-
-
-def _overfitting_tables(result: Overfitting[Any], report: Report) -> Iterator[Block]:
-    settings = report.settings
-    values = [(q, value) for q in quantities(settings) if (value := q.read(result)) is not None]
-    if values:
-        rows = [
-            [quantity.label, value_text(value, settings.digits)]
-            + ([short_fraction(value)] if isinstance(value, Fraction) else [])
-            for quantity, value in values
-        ]
-        kind = f"exact, by {result.engine}" if result.kind == "exact" else kind_text(values[0][1])
-        header = ["Overfitting", kind, "as a fraction"]
-        meaning = (
-            "The gap is the chosen algorithm's test error rate minus its train error rate. "
-            "EOF is its mean over the splits, and CCV is the mean test error rate."
-        )
-        yield Grid(header[: len(rows[0])], rows, meaning=meaning)
-    if "selection" in result.quantities:
-        yield _winners(result, report.matrix, settings, brief=report.bounds is not None)
-
-
-def _winners(result: Overfitting[Any], matrix: LossMatrix, settings: Settings, brief: bool) -> Grid:
-    shares = list(result.selection.values())
-    chosen = [a for a, share in enumerate(shares) if central(share)]
-    most = _WINNERS_SHOWN if brief else _ALGORITHMS_SHOWN
-    shown = heapq.nlargest(most, chosen, key=lambda a: central(shares[a]))
-    rows = [
-        [matrix.algorithms[a], f"{matrix.errors[a]:,}", value_text(shares[a], settings.digits)]
-        for a in shown
-    ]
-    others = len(chosen) - len(shown)
-    return Grid(
-        ["Who wins", "errors", f"share of splits ({result.kind})"],
-        rows,
-        [f"… and {others:,} more; --json lists all."] if others else [],
-        "How often each algorithm is the one chosen on the train set.",
-    )
 
 
 def _graph_blocks(graph: ConnectivityGraph, detailed: bool) -> Iterator[Block]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from combo_bounds.bounds import Contribution, Stability
 from combo_bounds.core._matrix import LossMatrix
-from combo_bounds.core._results import Unavailable, UpperBound
+from combo_bounds.core._results import Unavailable, UpperBound, Value
 from combo_bounds.laws._result import Overfitting
 from combo_bounds.report._blocks import Block
 from combo_bounds.report._text import render_text
@@ -66,6 +66,17 @@ class Bounds:
     contributions: Mapping[Fraction, Mapping[str, Mapping[str, Contribution] | Unavailable]]
 
 
+@dataclass(frozen=True)
+class Context:
+    """The answer beside what it is natural to compare it with."""
+
+    inflation: Value
+    """EOF·k/L: how far the winner's train error rate is below its rate on all objects."""
+    best_alone: Mapping[tuple[str, Fraction | None], Fraction | Unavailable]
+    """For the algorithm that is best on all objects, by (quantity, its ε or level)."""
+    eof_by_train_size: Mapping[int, Value]
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Report(Document):
     """What ``analyze`` found. A section is None if it was not asked for."""
@@ -75,6 +86,7 @@ class Report(Document):
     graph: ConnectivityGraph | Unavailable | None = None
     criterion: Criterion | Unavailable | None = None
     overfitting: Overfitting[Any] | Unavailable | None = None
+    context: Context | None = None
     bounds: Bounds | None = None
     classical: "Classical | None" = None
 

@@ -1,0 +1,54 @@
+"""Estimates that carry certain intervals too."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from combo_bounds.core._results import Estimate, Interval
+from combo_bounds.laws._result import Knowledge, Overfitting
+
+
+def with_certified(
+    sampled: Overfitting[Estimate], certified: Overfitting[Interval]
+) -> Overfitting[Estimate]:
+    return replace(sampled, _known=_Both(sampled._known, certified._known), work=certified.work)
+
+
+@dataclass(frozen=True)
+class _Both:
+    sampled: Knowledge[Estimate]
+    certified: Knowledge[Interval]
+
+    @property
+    def algorithms(self) -> Sequence[str]:
+        return self.sampled.algorithms
+
+    def eof(self) -> Estimate:
+        return _join(self.sampled.eof(), self.certified.eof())
+
+    def ccv(self) -> Estimate:
+        return _join(self.sampled.ccv(), self.certified.ccv())
+
+    def tail(self, eps: Fraction) -> Estimate:
+        return _join(self.sampled.tail(eps), self.certified.tail(eps))
+
+    def quantile(self, level: Fraction) -> Estimate:
+        return _join(self.sampled.quantile(level), self.certified.quantile(level))
+
+    def shares(self) -> list[Estimate]:
+        return _join_all(self.sampled.shares(), self.certified.shares())
+
+    def tail_shares(self, eps: Fraction) -> list[Estimate]:
+        return _join_all(self.sampled.tail_shares(eps), self.certified.tail_shares(eps))
+
+
+def _join(estimate: Estimate, interval: Interval) -> Estimate:
+    return replace(estimate, certified=interval)
+
+
+def _join_all(estimates: Sequence[Estimate], intervals: Sequence[Interval]) -> list[Estimate]:
+    """Algorithms that shared their numbers still do, which keeps a long report cheap to print."""
+    keys = list(zip(map(id, estimates), map(id, intervals), strict=True))
+    pairs = dict(zip(keys, zip(estimates, intervals, strict=True), strict=True))
+    joined = {key: _join(*pair) for key, pair in pairs.items()}
+    return [joined[key] for key in keys]
