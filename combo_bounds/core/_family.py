@@ -2,12 +2,17 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from fractions import Fraction
 from functools import cached_property
 from typing import Any, TypeAlias
 
 from combo_bounds.core._bits import Array
 from combo_bounds.core._limits import check_shape
 from combo_bounds.core._matrix import LossMatrix, Reading, with_reading
+from combo_bounds.core._split import Split
+
+ClosedLaw: TypeAlias = Mapping[tuple[int, int], int | Fraction]
+"""N·P[the chosen algorithm has m errors, s of them in train], by (m, s)."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -19,6 +24,10 @@ class Family:
     size: int
     """The number of rows."""
     _build: Callable[[], Array] = field(compare=False)
+    _closed_form: Callable[[Split, str], ClosedLaw | None] | None = field(
+        default=None, compare=False
+    )
+    """The law for a split and a method, or None where no formula covers them."""
 
     def matrix(self) -> LossMatrix:
         """The loss matrix. Raises ``LimitError`` if it is too large to build."""

@@ -68,7 +68,7 @@ def with_everything(report: Report, means: Means) -> Report:
     with share(0.15):
         alone = best_alone(report)
     with share(0.25):
-        others = other_train_sizes(report, means)
+        others = other_train_sizes(report, means, may_be_exact=truth.kind == "exact")
     bounds = _bounds_beside(truth, report, means, Extras())
     context = context_section(report, bounds.compared_with.eof, alone, others)
     return replace(report, overfitting=bounds.compared_with, context=context, bounds=bounds)

@@ -29,13 +29,14 @@ def best_alone(report: Report) -> dict[Quantity, Fraction | Unavailable]:
     return {quantity: attempt(compute, quantity) for quantity in quantities(report.settings)}
 
 
-def other_train_sizes(report: Report, means: Means) -> dict[int, Value]:
+def other_train_sizes(report: Report, means: Means, may_be_exact: bool) -> dict[int, Value]:
+    answer = means.best_answer if may_be_exact else means.sample
     objects, settings = len(report.matrix.objects), report.settings
     sizes = {max(1, int(objects * part)) for part in _TRAIN_SHARES} - {settings.train_size}
     found: dict[int, Value] = {}
     for size in sorted(sizes):
         with share(1 / (len(sizes) - len(found))):
-            found[size] = means.best_answer(report.matrix, size, settings.method, ["eof"]).eof
+            found[size] = answer(report.matrix, size, settings.method, quantities=["eof"]).eof
     return found
 
 
