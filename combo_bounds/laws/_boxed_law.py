@@ -1,4 +1,4 @@
-"""A law that stays in its boxes, because listing its cells would cost more than the questions do."""
+"""A law that stays in its boxes, because listing its cells would cost more than the questions."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
