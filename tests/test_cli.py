@@ -34,7 +34,7 @@ SECTIONS = {
     "bounds": {"bounds"},
     "sample": {"overfitting"},
 }
-COMMANDS = [*SECTIONS, "generate"]
+COMMANDS = [*SECTIONS, "curve", "generate"]
 QUICKLY = {"sample": ["--splits", 2000]}
 EOF_BOUNDS = {
     "finite_class",
@@ -452,6 +452,7 @@ LAYERS = [
     "families",
     "laws",
     "bounds",
+    "classical",
     "checking",
     "symbolic",
     "io",
