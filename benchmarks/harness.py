@@ -27,6 +27,8 @@ PAGE = Path(__file__).resolve().parents[1] / "docs" / "performance.md"
 class Measurement:
     seconds: float
     megabytes: float
+    remark: str = ""
+    """What a case printed, such as the engine that it used."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,10 @@ def _run(job: Job) -> Measurement:
     if child.returncode:
         sys.exit(f"{job.label} failed with status {child.returncode}")
     peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Measurement(float(output.split()[-1]) if job.times_itself else seconds, peak_bytes / 1e6)
+    if not job.times_itself:
+        return Measurement(seconds, peak_bytes / 1e6)
+    remark, _, timed = output.decode().strip().rpartition("\n")
+    return Measurement(float(timed), peak_bytes / 1e6, remark)
 
 
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -80,17 +85,17 @@ def comparison_table(pairs: Iterable[tuple[Job, Job]], repeats: int) -> str:
         rows.append(
             [
                 case.label,
-                f"{_rounded(ours.seconds)} s",
+                f"{rounded(ours.seconds)} s",
                 f"{ours.megabytes:,.0f} MB",
                 baseline.label,
-                f"{_rounded(theirs.seconds)} s",
-                f"{_rounded(theirs.seconds / ours.seconds)}×",
+                f"{rounded(theirs.seconds)} s",
+                f"{rounded(theirs.seconds / ours.seconds)}×",
             ]
         )
     return markdown_table(["Case", "Time", "Memory", "Baseline", "Its time", "Ratio"], rows)
 
 
-def _rounded(number: float) -> str:
+def rounded(number: float) -> str:
     return f"{number:,.0f}" if number >= 10 else f"{number:.2g}"
 
 
@@ -113,9 +118,9 @@ def write_section(name: str, text: str, page: Path = PAGE) -> None:
     page.write_text(f"{before}{begin}\n{text}\n{end}{after}", "utf-8")
 
 
-def main(name: str, pairs: Callable[[bool], Iterable[tuple[Job, Job]]]) -> None:
-    """A script's command line. ``pairs(quick)`` gives each case with its baseline."""
-    parser = argparse.ArgumentParser(description=sys.modules["__main__"].__doc__)
+def read_options(parser: argparse.ArgumentParser | None = None) -> argparse.Namespace:
+    """The options that every script takes, beside any that ``parser`` already has."""
+    parser = parser or argparse.ArgumentParser(description=sys.modules["__main__"].__doc__)
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--write", action="store_true", help=f"replace the table in {PAGE.name}")
     mode.add_argument("--quick", action="store_true", help="small inputs, once each")
@@ -123,12 +128,23 @@ def main(name: str, pairs: Callable[[bool], Iterable[tuple[Job, Job]]]) -> None:
     options = parser.parse_args()
     if options.repeats < 1:
         parser.error("--repeats must be at least 1")
-    repeats = 1 if options.quick else options.repeats
-    table = comparison_table(pairs(options.quick), repeats)
-    text = f"{table}\n\nMeasured on {hardware()}. Runs of each case: {repeats}."
+    if options.quick:
+        options.repeats = 1
+    return options
+
+
+def publish(name: str, table: str, runs: object, write: bool) -> None:
+    text = f"{table}\n\nMeasured on {hardware()}. Runs of each case: {runs}."
     print(text)
-    if options.write:
+    if write:
         write_section(name, text)
+
+
+def main(name: str, pairs: Callable[[bool], Iterable[tuple[Job, Job]]]) -> None:
+    """A script's command line. ``pairs(quick)`` gives each case with its baseline."""
+    options = read_options()
+    table = comparison_table(pairs(options.quick), options.repeats)
+    publish(name, table, options.repeats, options.write)
 
 
 def _time_case(script: str, case: str, arguments: str) -> None:
