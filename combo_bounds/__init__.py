@@ -21,6 +21,7 @@ from combo_bounds.laws._result import Overfitting
 from combo_bounds.laws._sample import sample
 from combo_bounds.report._analyze import analyze
 from combo_bounds.report._curve import Curve, curve
+from combo_bounds.report._explain import Explanation, explain
 from combo_bounds.report._report import Report
 from combo_bounds.structure._criterion import Criterion, Witness, cube_criterion
 from combo_bounds.structure._graph import ConnectivityGraph, connectivity_graph
@@ -33,6 +34,7 @@ __all__ = [
     "Criterion",
     "Curve",
     "Estimate",
+    "Explanation",
     "Family",
     "InputError",
     "Interval",
@@ -57,6 +59,7 @@ __all__ = [
     "cube_criterion",
     "curve",
     "exact",
+    "explain",
     "families",
     "read_matrix",
     "sample",

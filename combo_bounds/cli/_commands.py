@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from json import dumps
 from typing import Annotated
 
@@ -33,6 +34,7 @@ from combo_bounds.laws import _exact
 from combo_bounds.report import _analyze
 from combo_bounds.report._classical import classical_section
 from combo_bounds.report._curve import trace
+from combo_bounds.report._explain import explanation
 from combo_bounds.report._json import matrix_document
 from combo_bounds.report._means import Means
 from combo_bounds.report._report import Document, Report
@@ -133,7 +135,9 @@ def exact(
     question: Question,
     quantities: Quantities = None,
     how: Input,
-    engine: Annotated[str | None, running("NAME", f"One of {', '.join(_exact.ENGINES)}.")] = None,
+    engine: Annotated[
+        str | None, running("NAME", f"One of {', '.join(_exact.ENGINES)}, formula.")
+    ] = None,
     time_limit: TimeLimit = 600,
     run: Run,
     json: Json = False,
@@ -162,10 +166,14 @@ def bounds(
 
     def compute(report: Report, means: Means) -> Report:
         with share(0.7 if asked.classical else 1):
-            report = _analyze.with_bounds(report, means, asked.extras(report.matrix, how.encoding))
+            report = _analyze.with_bounds(
+                report, means, asked.extras(as_matrix(report.family), how.encoding)
+            )
         if not asked.classical:
             return report
-        return replace(report, classical=classical_section(report.matrix, report.settings, means))
+        return replace(
+            report, classical=classical_section(as_matrix(report.family), report.settings, means)
+        )
 
     _answer(compute, source, how, question, time_limit, run, json)
 
@@ -213,7 +221,7 @@ def sample(
     """The overfitting as estimates from random splits, with confidence intervals."""
 
     def compute(report: Report, means: Means) -> Report:
-        matrix = report.matrix
+        matrix = as_matrix(report.family)
         result = means.sample(
             matrix,
             question.train,
@@ -255,6 +263,21 @@ def curve(
         return trace(report, means, x, places, points, quantity)
 
     _answer(compute, source, how, question, time_limit, run, json)
+
+
+@command
+def explain(
+    *,
+    source: Source,
+    algorithm: Annotated[str | None, asking("NAME", "The algorithm to explain.")] = None,
+    question: Question,
+    how: Input,
+    time_limit: TimeLimit = 10,
+    run: Run,
+    json: Json = False,
+) -> None:
+    """One algorithm's part in the bound or, for a tiny family, the table of all splits."""
+    _answer(partial(explanation, algorithm=algorithm), source, how, question, time_limit, run, json)
 
 
 @command

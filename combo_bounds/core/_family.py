@@ -35,7 +35,8 @@ class Family:
 
     @cached_property
     def _matrix(self) -> LossMatrix:
-        check_shape(self.size, self.parameters["objects"], str(self))
+        hint = "; `exact` and `formula` may still answer by its closed form"
+        check_shape(self.size, object_count(self), str(self), hint * bool(self._closed_form))
         return with_reading(LossMatrix(self._build()), Reading(source=str(self)))
 
     def __str__(self) -> str:
@@ -47,6 +48,16 @@ class Family:
 
 
 AnyFamily: TypeAlias = LossMatrix | Family
+
+
+def object_count(family: AnyFamily) -> int:
+    """L, with no matrix built for it."""
+    return family.parameters["objects"] if isinstance(family, Family) else len(family.objects)
+
+
+def checked_family(family: AnyFamily) -> AnyFamily:
+    """Like ``as_matrix``, but a catalogue family stays lazy."""
+    return family if isinstance(family, Family) else as_matrix(family)
 
 
 def as_matrix(family: AnyFamily) -> LossMatrix:

@@ -11,7 +11,7 @@ MAX_SPLITS = 10**12
 DEFAULT_MEMORY_GB = 4.0
 
 
-def check_shape(algorithms: int, objects: int, what: str = "the matrix") -> None:
+def check_shape(algorithms: int, objects: int, what: str = "the matrix", hint: str = "") -> None:
     """Refuse a matrix of this shape if it is too large to hold."""
     for count, limit, unit in (
         (algorithms, MAX_ALGORITHMS, "algorithms"),
@@ -19,4 +19,4 @@ def check_shape(algorithms: int, objects: int, what: str = "the matrix") -> None
         (algorithms * objects, MAX_CELLS, "cells"),
     ):
         if count > limit:
-            raise LimitError(f"{what} has {show_count(count)} {unit}; the limit is {limit:,}")
+            raise LimitError(f"{what} has {show_count(count)} {unit}; the limit is {limit:,}{hint}")

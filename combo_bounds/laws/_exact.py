@@ -3,17 +3,19 @@
 import math
 from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
+from contextlib import suppress
 from fractions import Fraction
 
-from combo_bounds.core._budget import duration_text, is_metered, limited, remaining, share
+from combo_bounds.core._budget import duration_text, is_metered, limited, metered, remaining, share
 from combo_bounds.core._errors import InputError, LimitError
-from combo_bounds.core._family import AnyFamily, as_matrix
+from combo_bounds.core._family import AnyFamily, as_matrix, checked_family, object_count
 from combo_bounds.core._limits import DEFAULT_MEMORY_GB
 from combo_bounds.core._numbers import read_positive
 from combo_bounds.core._split import Split, TrainSize, read_method
 from combo_bounds.core._workers import Workers
 from combo_bounds.laws._blocks import plan_blocks
 from combo_bounds.laws._by_criterion import plan_criterion
+from combo_bounds.laws._by_formula import formula_law
 from combo_bounds.laws._enumeration import plan_enumeration
 from combo_bounds.laws._result import Overfitting, read_quantities
 from combo_bounds.laws._sweep import plan_sweep
@@ -27,6 +29,8 @@ ENGINES: dict[str, Callable[[Task, float], Plan]] = {
 }
 """In the order of asking. Each is told the cost that it has to beat, and may give up above it."""
 
+FORMULA = "formula"
+_SHARES_WORTH_SECONDS = 4.0
 _GOOD_ENOUGH_SECONDS = KERNEL_START_SECONDS + 0.2
 
 
@@ -64,24 +68,45 @@ def exact(
     saves the most. ``engine`` overrides the planner. Work that is estimated to exceed
     ``time_limit`` seconds or ``memory_limit`` gigabytes raises ``LimitError`` before it starts.
 
+    A catalogue family with a closed form is answered at any size. Its result then lacks
+    ``selection``, unless you ask for that or the matrix gives it within a few seconds.
+
     >>> result = exact([[0, 0, 0, 0], [1, 0, 0, 0], [1, 1, 0, 0]], train_size=2)
     >>> result.eof, result.tail("0.5"), result.selection["a0"]
     (Fraction(1, 3), Fraction(1, 2), Fraction(1, 2))
     """
     wanted, workers = read_quantities(quantities), Workers.of(jobs, executor)
-    if engine is not None and engine not in ENGINES:
-        raise InputError(f"unknown engine {engine!r}; choose from {', '.join(ENGINES)}")
+    if engine not in (None, FORMULA, *ENGINES):
+        raise InputError(f"unknown engine {engine!r}; choose from {', '.join(ENGINES)}, {FORMULA}")
     memory = 1e9 * read_positive(memory_limit, "the memory limit")
-    matrix = as_matrix(family)
-    split = Split.of(len(matrix.objects), train_size)
-    task = Task(matrix, split, read_method(method), wanted, workers, memory)
-    with limited(time_limit, work):
+    family, method = checked_family(family), read_method(method)
+    split = Split.of(object_count(family), train_size)
+
+    def from_the_matrix() -> Overfitting[Fraction]:
+        task = Task(as_matrix(family), split, method, wanted, workers, memory)
         chosen, plan = choose_plan(task, [engine] if engine else list(ENGINES))
         try:
-            law = plan.run()
+            return Overfitting("exact", chosen, method, split.train, wanted, plan.run())
         except LimitError as error:
             raise OutOfReach(f"the {chosen} engine was stopped, as {error}") from None
-    return Overfitting("exact", chosen, method, split.train, wanted, law)
+
+    with limited(time_limit, work):
+        needs_shares = quantities is not None and "selection" in wanted
+        law = None
+        if engine == FORMULA:
+            law = None if needs_shares else formula_law(family, split, method)
+            if law is None:
+                raise OutOfReach("no closed form covers this family, split, method and quantities")
+        elif engine is None and not needs_shares:
+            with share(0.5), suppress(LimitError):
+                law = formula_law(family, split, method)
+        if law is None:
+            return from_the_matrix()
+        if engine is None and "selection" in wanted:  # only the matrix has the shares
+            with metered(_SHARES_WORTH_SECONDS), suppress(LimitError):
+                return from_the_matrix()
+    known = tuple(quantity for quantity in wanted if quantity != "selection")
+    return Overfitting("exact", FORMULA, method, split.train, known, law)
 
 
 def choose_plan(task: Task, engines: list[str]) -> tuple[str, Plan]:

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from combo_bounds.core._budget import limited, share
-from combo_bounds.core._family import AnyFamily, as_matrix
+from combo_bounds.core._family import AnyFamily, Family, as_matrix, checked_family, object_count
 from combo_bounds.core._limits import DEFAULT_MEMORY_GB
 from combo_bounds.core._matrix import with_reading
 from combo_bounds.core._numbers import (
@@ -84,30 +84,33 @@ def blank_report(
     work: int | None,
 ) -> Report:
     """A report with its arguments checked and no section yet."""
-    matrix = as_matrix(family)
+    family = checked_family(family)
     if work is not None:  # a graph remembered from an earlier call would leave more work over
-        matrix = with_reading(matrix, matrix.reading)
+        family = (
+            replace(family) if isinstance(family, Family) else with_reading(family, family.reading)
+        )
     settings = Settings(
-        train_size=Split.of(len(matrix.objects), train_size).train,
+        train_size=Split.of(object_count(family), train_size).train,
         method=read_method(method),
         eps=_several(eps, read_eps),
         quantiles=_several(quantiles, partial(read_level, name="the quantile")),
         digits=read_digits(digits),
         work=work,
     )
-    return Report(matrix, settings)
+    return Report(family, settings)
 
 
 def with_structure(report: Report) -> Report:
-    graph = attempt(connectivity_graph, report.matrix)
+    graph = attempt(connectivity_graph, as_matrix(report.family))
     if isinstance(graph, Unavailable):
         return replace(report, graph=graph, criterion=graph)
-    criterion = attempt(cube_criterion, report.matrix, report.settings.train_size)
+    criterion = attempt(cube_criterion, report.family, report.settings.train_size)
     return replace(report, graph=graph, criterion=criterion)
 
 
 def with_bounds(report: Report, means: Means, extras: Extras) -> Report:
     """The bounds, beside the best answer that fits most of the time left."""
+    as_matrix(report.family)  # the bounds need it, so refuse before any other work
     with share(0.8):
         truth = means.best_answer(*report._question)
     return replace(report, bounds=_bounds_beside(truth, report, means, extras))

@@ -35,7 +35,7 @@ class Extras:
 
 
 def bounds_section(report: Report, truth: Overfitting[Any], means: Means, extras: Extras) -> Bounds:
-    matrix, settings = report.matrix, report.settings
+    matrix, settings = report.family, report.settings
     common: dict[str, Any] = {"train_size": settings.train_size, "digits": settings.digits}
 
     def compute(entry: Entry, function: Callable[..., T], *arguments: Any) -> T:
@@ -110,14 +110,14 @@ def _from_vc(
     report: Report, function: Callable[..., UpperBound], at: Fraction, vc_dimension: int
 ) -> UpperBound:
     settings = report.settings
-    assume_equal_halves("concentration_vc", setting(report.matrix, settings.train_size)[1])
+    assume_equal_halves("concentration_vc", setting(report.family, settings.train_size)[1])
     return function(
         None, at, vc_dimension=vc_dimension, train_size=settings.train_size, digits=settings.digits
     )
 
 
 def _stability(report: Report, means: Means) -> bounds.Stability:
-    matrix, train_size = report.matrix, report.settings.train_size
+    matrix, train_size = report.family, report.settings.train_size
     try:
         return bounds.stability_constants(matrix, train_size=train_size, time_limit=None)
     except LimitError:
@@ -130,17 +130,19 @@ def _test_errors(report: Report, extras: Extras) -> dict[Fraction, UpperBound | 
     if extras.alpha is None or extras.beta is None:
         return {}
     bound = partial(bounds.stability_test_error, alpha=extras.alpha, beta=extras.beta)
-    bound = partial(bound, report.matrix, digits=report.settings.digits, time_limit=None)
+    bound = partial(bound, report.family, digits=report.settings.digits, time_limit=None)
     return {level: _timely("stability", bound, level) for level in report.settings.quantiles}
 
 
 def _contributions(
     report: Report, truth: Overfitting[Any], tail: Mapping[Fraction, Mapping[str, Any]]
 ) -> dict[Fraction, dict[str, Mapping[str, bounds.Contribution] | Unavailable]]:
+    if "selection" not in truth.quantities:
+        return {}
     split_up = partial(bounds.contributions, truth=truth)
     return {
         eps: {
-            entry.key: _timely(entry.key, split_up, entry.key, report.matrix, eps)
+            entry.key: _timely(entry.key, split_up, entry.key, report.family, eps)
             for entry in CATALOGUE
             if entry.terms and isinstance(column[entry.key], UpperBound)
         }

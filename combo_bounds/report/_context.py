@@ -6,6 +6,7 @@ from typing import Any
 
 from combo_bounds.bounds import invert, vc
 from combo_bounds.core._budget import share
+from combo_bounds.core._family import as_matrix, object_count
 from combo_bounds.core._numbers import float_above, float_below, printable
 from combo_bounds.core._results import Estimate, Interval, Unavailable, Value
 from combo_bounds.report._columns import Quantity, quantities
@@ -17,7 +18,7 @@ _TRAIN_SHARES = (Fraction(1, 10), Fraction(1, 4), Fraction(3, 4), Fraction(9, 10
 
 def best_alone(report: Report) -> dict[Quantity, Fraction | Unavailable]:
     """The quantities with no choice made. For one algorithm the union bound is an equality."""
-    best, train_size = report.matrix.best(1), report.settings.train_size
+    best, train_size = as_matrix(report.family).best(1), report.settings.train_size
 
     def compute(quantity: Quantity) -> Fraction:
         if quantity.at is None:
@@ -31,19 +32,19 @@ def best_alone(report: Report) -> dict[Quantity, Fraction | Unavailable]:
 
 def other_train_sizes(report: Report, means: Means, may_be_exact: bool) -> dict[int, Value]:
     answer = means.best_answer if may_be_exact else means.sample
-    objects, settings = len(report.matrix.objects), report.settings
+    objects, settings = object_count(report.family), report.settings
     sizes = {max(1, int(objects * part)) for part in _TRAIN_SHARES} - {settings.train_size}
     found: dict[int, Value] = {}
     for size in sorted(sizes):
         with share(1 / (len(sizes) - len(found))):
-            found[size] = answer(report.matrix, size, settings.method, quantities=["eof"]).eof
+            found[size] = answer(report.family, size, settings.method, quantities=["eof"]).eof
     return found
 
 
 def context_section(
     report: Report, eof: Value, alone: dict[Quantity, Any], others: dict[int, Value]
 ) -> Context:
-    objects, train = len(report.matrix.objects), report.settings.train_size
+    objects, train = object_count(report.family), report.settings.train_size
     assert train is not None
     return Context(
         inflation=_scaled(eof, Fraction(objects - train, objects)),

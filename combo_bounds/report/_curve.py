@@ -9,7 +9,7 @@ from typing import Any
 
 from combo_bounds.core._budget import limited, share
 from combo_bounds.core._errors import InputError
-from combo_bounds.core._family import AnyFamily, as_matrix
+from combo_bounds.core._family import AnyFamily, as_matrix, object_count
 from combo_bounds.core._limits import DEFAULT_MEMORY_GB
 from combo_bounds.core._numbers import Rational, read_eps, read_integer, read_rational
 from combo_bounds.core._results import Value
@@ -107,19 +107,21 @@ def trace(
         thresholds = thresholds or round_steps(central(answer.quantile("0.999")), count)
         return Curve(x, tuple((e, answer.tail(e)) for e in thresholds), Quantity("tail"), report)
 
-    matrix = as_matrix(family)
-    objects = len(matrix.objects)
+    objects = object_count(family)
     if x == "train":
         even = (max(1, objects * (i + 1) // (count + 1)) for i in range(count))
         places = sorted({Split.of(objects, size).train for size in given or even})
     else:
+        matrix = as_matrix(family)
         places = sorted(
             {min(len(matrix), _read_top(top)) for top in given or _spread(len(matrix), count)}
         )
     measure = Quantity(quantity, report.settings.eps[0] if quantity == "tail" else None)
     values: list[tuple[int, Any]] = []
     for place in places:
-        question = (family, place) if x == "train" else (matrix.best(place), train_size)
+        question: tuple[AnyFamily, TrainSize] = (
+            (family, place) if x == "train" else (matrix.best(place), train_size)
+        )
         with share(min(1.0, 1.5 / (len(places) - len(values)))):
             values.append((place, measure.read(means.best_answer(*question, method, [quantity]))))
     return Curve(x, tuple(values), measure, report)

@@ -33,7 +33,7 @@ def curve_document(curve: Curve) -> dict[str, Any]:
 def curve_blocks(curve: Curve) -> list[Block]:
     settings = curve._report.settings
     size = "" if curve.x == "train" else f", train size {settings.train_size:,}"
-    lines = [*reading_lines(curve._report.matrix), f"Method {settings.method}{size}."]
+    lines = [*reading_lines(curve._report), f"Method {settings.method}{size}."]
     if curve.x == "top":
         lines.append("The best algorithms are picked on all objects.")
     return [Paragraph(lines), curve_grid(curve)]

@@ -8,7 +8,8 @@ from fractions import Fraction
 from typing import Any
 
 from combo_bounds.bounds import Contribution, Stability
-from combo_bounds.core._matrix import LossMatrix, input_rows
+from combo_bounds.core._family import AnyFamily, Family, object_count
+from combo_bounds.core._matrix import LossMatrix, Reading, input_rows
 from combo_bounds.core._numbers import (
     decimal_text,
     float_above,
@@ -36,17 +37,27 @@ SCHEMA = 1
 Fields = dict[str, Any]
 
 
-def _opening(matrix: LossMatrix) -> Fields:
-    fewest = min(matrix.errors)
+def _opening(family: AnyFamily) -> Fields:
+    if isinstance(family, Family):
+        rows = distinct = count(family.size)
+        reading, best = Reading(source=str(family)), None
+    else:
+        rows, distinct, reading, fewest = (
+            family.rows,
+            len(family),
+            family.reading,
+            min(family.errors),
+        )
+        best = {"name": family.algorithms[family.errors.index(fewest)], "errors": fewest}
     return {
         "schema": SCHEMA,
         "version": __version__,
         "matrix": {
-            "rows": matrix.rows,
-            "distinct_rows": len(matrix),
-            "objects": len(matrix.objects),
-            "reading": asdict(matrix.reading) | {"notes": list(matrix.reading.notes)},
-            "best": {"name": matrix.algorithms[matrix.errors.index(fewest)], "errors": fewest},
+            "rows": rows,
+            "distinct_rows": distinct,
+            "objects": object_count(family),
+            "reading": asdict(reading) | {"notes": list(reading.notes)},
+            "best": best,
         },
     }
 
@@ -63,7 +74,7 @@ def matrix_document(matrix: LossMatrix, output: str) -> Fields:
 
 def report_document(report: Report) -> Fields:
     settings = report.settings
-    document = _opening(report.matrix)
+    document = _opening(report.matrix or report.family)
     document.update(train_size=settings.train_size, method=settings.method, work=settings.work)
     sections: dict[str, Any] = {
         "graph": _graph,
@@ -227,10 +238,11 @@ def _stability(constants: Stability | Unavailable, digits: int) -> Fields:
 def _contributions(found: Mapping[str, Contribution] | Unavailable, digits: int) -> Fields:
     if isinstance(found, Unavailable):
         return asdict(found)
-    return {
-        name: {"term": number(part.term, digits), "true": number(part.true, digits)}
-        for name, part in found.items()
-    }
+    return {name: contribution_fields(part, digits) for name, part in found.items()}
+
+
+def contribution_fields(part: Contribution, digits: int) -> Fields:
+    return {"term": number(part.term, digits), "true": number(part.true, digits)}
 
 
 def _place(document: Fields, quantity: Quantity, value: Fields) -> None:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
 
-from combo_bounds.core._matrix import LossMatrix
-from combo_bounds.core._numbers import short_text
+from combo_bounds.core._family import Family, object_count
+from combo_bounds.core._numbers import short_text, show_count
 from combo_bounds.core._results import Unavailable
 from combo_bounds.laws._result import Overfitting
 from combo_bounds.report._blocks import (
@@ -36,7 +36,7 @@ _ALGORITHMS_SHOWN = 15
 
 def report_blocks(report: Report) -> list[Block]:
     answer = report.overfitting or (report.bounds and report.bounds.compared_with)
-    opening = list(reading_lines(report.matrix))
+    opening = list(reading_lines(report))
     if isinstance(answer, Overfitting):
         opening += _answer_lines(answer, report)
     if report.criterion:
@@ -63,7 +63,12 @@ def report_blocks(report: Report) -> list[Block]:
     return blocks
 
 
-def reading_lines(matrix: LossMatrix) -> Iterator[str]:
+def reading_lines(report: Report) -> Iterator[str]:
+    matrix, family = report.matrix, report.family
+    if matrix is None:
+        assert isinstance(family, Family)
+        yield f"{family} has {show_count(family.size)} algorithms, too many to build as a matrix."
+        return
     reading, objects = matrix.reading, len(matrix.objects)
     distinct = f" ({len(matrix):,} distinct)" if len(matrix) < matrix.rows else ""
     place = "rows" if reading.rows == "algorithms" else "columns"
@@ -82,7 +87,7 @@ def reading_lines(matrix: LossMatrix) -> Iterator[str]:
 
 
 def _answer_lines(result: Overfitting[Any], report: Report) -> Iterator[str]:
-    objects = f"{len(report.matrix.objects):,} objects"
+    objects = f"{object_count(report.family):,} objects"
     part = f"{result.train_size:,} of the" if result.train_size else "whole groups of the"
     choosing = f"Choosing {_METHOD_WORDS[result.method]} on {part} {objects}"
     if "eof" not in result.quantities:

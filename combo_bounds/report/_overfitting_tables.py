@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
 
+from combo_bounds.core._family import as_matrix
 from combo_bounds.core._results import Estimate, Unavailable
 from combo_bounds.laws._result import Overfitting
 from combo_bounds.report._blocks import Grid, kind_text, short_fraction, value_text
@@ -43,7 +44,7 @@ def overfitting_tables(result: Overfitting[Any], report: Report) -> Iterator[Gri
 
 
 def _winners(result: Overfitting[Any], report: Report) -> Grid:
-    matrix, digits = report.matrix, report.settings.digits
+    matrix, digits = as_matrix(report.family), report.settings.digits
     shares = list(result.selection.values())
     # Algorithms alike share one number, which may be slow to compare.
     distinct = {id(share): share for share in shares}

@@ -8,6 +8,8 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from combo_bounds.bounds import Contribution, Stability
+from combo_bounds.core._errors import LimitError
+from combo_bounds.core._family import AnyFamily, as_matrix
 from combo_bounds.core._matrix import LossMatrix
 from combo_bounds.core._results import Unavailable, UpperBound, Value
 from combo_bounds.laws._result import Overfitting
@@ -81,7 +83,7 @@ class Context:
 class Report(Document):
     """What ``analyze`` found. A section is None if it was not asked for."""
 
-    matrix: LossMatrix
+    family: AnyFamily
     settings: Settings
     graph: ConnectivityGraph | Unavailable | None = None
     criterion: Criterion | Unavailable | None = None
@@ -91,8 +93,16 @@ class Report(Document):
     classical: "Classical | None" = None
 
     @property
-    def _question(self) -> tuple[LossMatrix, int | None, str]:
-        return self.matrix, self.settings.train_size, self.settings.method
+    def matrix(self) -> LossMatrix | None:
+        """None for a catalogue family that is too large to build."""
+        try:
+            return as_matrix(self.family)
+        except LimitError:
+            return None
+
+    @property
+    def _question(self) -> tuple[AnyFamily, int | None, str]:
+        return self.family, self.settings.train_size, self.settings.method
 
     def to_dict(self) -> dict[str, Any]:
         from combo_bounds.report._json import report_document

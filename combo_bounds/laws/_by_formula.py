@@ -1,0 +1,53 @@
+"""The law of a catalogue family from its closed form, which needs no matrix."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from combo_bounds.core._errors import NotComputedError
+from combo_bounds.core._family import AnyFamily, Family
+from combo_bounds.core._numbers import printable
+from combo_bounds.core._split import Split
+from combo_bounds.laws._table import Row, Table
+
+
+@dataclass(frozen=True)
+class FormulaLaw:
+    """It knows the chosen algorithm's errors, but not which algorithm that is."""
+
+    table: Table
+    algorithms: Sequence[str] = ()
+
+    def eof(self) -> Fraction:
+        return printable(self.table.gaps.mean())
+
+    def ccv(self) -> Fraction:
+        return printable(self.table.test_error_rates.mean())
+
+    def tail(self, eps: Fraction) -> Fraction:
+        return printable(self.table.gaps.tail(eps))
+
+    def quantile(self, level: Fraction) -> Fraction:
+        return self.table.gaps.quantile(level)
+
+    def shares(self) -> list[Fraction]:
+        return self.tail_shares(Fraction(-1))
+
+    def tail_shares(self, eps: Fraction) -> list[Fraction]:
+        raise NotComputedError("a closed form has no selection shares")
+
+
+def formula_law(family: AnyFamily, split: Split, method: str) -> FormulaLaw | None:
+    """None unless this is a catalogue family with a formula for this split and method."""
+    if not isinstance(family, Family) or family._closed_form is None:
+        return None
+    if (cells := family._closed_form(split, method)) is None:
+        return None
+    multiple = math.lcm(*{weight.denominator for weight in cells.values()})
+    layers: dict[int, dict[int, int]] = defaultdict(dict)
+    for (m, s), weight in cells.items():
+        layers[m][s] = weight.numerator * (multiple // weight.denominator)
+    rows = [Row([0], m, split, list(layer), list(layer.values())) for m, layer in layers.items()]
+    return FormulaLaw(Table((), rows, multiple * split.count))
