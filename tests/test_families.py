@@ -17,6 +17,16 @@ EXAMPLES = {
     "unimodal-chain": {"objects": 250, "errors": 5, "length": 120},
     "monotone-lattice": {"objects": 30, "errors": 2, "dimension": 3, "height": 4},
     "box-lattice": {"objects": 30, "errors": 2, "dimension": 3, "height": 4},
+    "single": {"objects": 20, "errors": 3},
+    "pair": {"objects": 20, "errors": 3, "first": 2, "second": 4},
+    "pencil": {"objects": 30, "errors": 2, "chains": 3, "length": 4},
+    "unit-neighbourhood": {"objects": 30, "errors": 2, "neighbours": 5},
+    "unimodal-lattice": {"objects": 30, "errors": 2, "dimension": 2, "height": 3},
+    "layer": {"objects": 8, "errors": 3},
+    "interval": {"objects": 20, "errors": 2, "free": 5, "height": 2},
+    "hamming-ball": {"objects": 10, "errors": 3, "radius": 2},
+    "ball-slice": {"objects": 10, "errors": 3, "radius": 2},
+    "random-family": {"objects": 30, "errors": 5, "size": 20, "seed": 7},
 }
 
 
@@ -55,9 +65,10 @@ def test_lattices(dimension, height):
 
 
 @pytest.mark.parametrize("name", CATALOGUE)
-def test_only_the_chain_and_the_box_meet_the_criterion(name):
+def test_which_families_meet_the_criterion(name):
     verdict = cb.cube_criterion(CATALOGUE[name](**EXAMPLES[name]))
-    assert verdict.holds == verdict.bound_is_exact == (name in ("monotone-chain", "box-lattice"))
+    cubes = name in ("single", "monotone-chain", "box-lattice")
+    assert verdict.holds == verdict.bound_is_exact == cubes
 
 
 @pytest.mark.parametrize("eps", ["0.05", "0.3"])
@@ -109,7 +120,7 @@ def test_numpy_parameters_do_not_wrap(function, parameters):
     ("text", "message"),
     [
         ("monotone-chian:objects=5", "did you mean monotone-chain"),
-        ("zzz:objects=5", "choose from monotone-chain"),
+        ("zzz:objects=5", "choose from single, pair"),
         ("monotone-chain", "needs objects, errors, length"),
         ("monotone-chain:objects=5,size=2", "'size=2' does not set"),
         ("monotone-chain:objects=5,objects=6", "objects is given twice"),

@@ -1,11 +1,41 @@
-"""Model families. Each is lazy: it builds its matrix only on demand, and may refuse to."""
+"""Model families, and families of classifiers on labelled data.
+
+A model family is lazy: it builds its matrix only on demand, and may refuse to.
+"""
 
 from combo_bounds.families._catalogue import parse
+from combo_bounds.families._cube import ball_slice, hamming_ball, interval, layer
+from combo_bounds.families._from_data import linear_classifiers, predictions, stumps, thresholds
 from combo_bounds.families._monotone import (
     box_lattice,
     monotone_chain,
     monotone_lattice,
+    pencil,
     unimodal_chain,
+    unimodal_lattice,
+    unit_neighbourhood,
 )
+from combo_bounds.families._random import random_family
+from combo_bounds.families._small import pair, single
 
-__all__ = ["box_lattice", "monotone_chain", "monotone_lattice", "parse", "unimodal_chain"]
+__all__ = [
+    "ball_slice",
+    "box_lattice",
+    "hamming_ball",
+    "interval",
+    "layer",
+    "linear_classifiers",
+    "monotone_chain",
+    "monotone_lattice",
+    "pair",
+    "parse",
+    "pencil",
+    "predictions",
+    "random_family",
+    "single",
+    "stumps",
+    "thresholds",
+    "unimodal_chain",
+    "unimodal_lattice",
+    "unit_neighbourhood",
+]

@@ -3,37 +3,63 @@
 import difflib
 import inspect
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from combo_bounds.core._errors import InputError
 from combo_bounds.core._family import Family
+from combo_bounds.core._matrix import LossMatrix
 from combo_bounds.core._numbers import read_rational
-from combo_bounds.families import _monotone
+from combo_bounds.families import _cube, _from_data, _monotone, _random, _small
 
 CATALOGUE: dict[str, Callable[..., Family]] = {
     function.__name__.replace("_", "-"): function
     for function in (
+        _small.single,
+        _small.pair,
         _monotone.monotone_chain,
         _monotone.unimodal_chain,
+        _monotone.pencil,
+        _monotone.unit_neighbourhood,
         _monotone.monotone_lattice,
+        _monotone.unimodal_lattice,
         _monotone.box_lattice,
+        _cube.layer,
+        _cube.interval,
+        _cube.hamming_ball,
+        _cube.ball_slice,
+        _random.random_family,
+    )
+}
+"""The model families. The first line of each docstring says what the family shows."""
+
+FROM_DATA: dict[str, Callable[..., LossMatrix]] = {
+    function.__name__: function
+    for function in (
+        _from_data.thresholds,
+        _from_data.stumps,
+        _from_data.linear_classifiers,
+        _from_data.predictions,
     )
 }
 
 
 def looks_like_family(text: str) -> bool:
     """Whether a SOURCE that names no file was meant as a family."""
-    return _canonical(text.partition(":")[0]) in CATALOGUE or bool(
+    return canonical(text.partition(":")[0]) in CATALOGUE or bool(
         re.fullmatch(r"[\w-]{2,}:[^/\\]*=.*", text)
     )
 
 
 def find_family(name: str) -> Callable[..., Family]:
-    if _canonical(name) not in CATALOGUE:
-        close = difflib.get_close_matches(_canonical(name), CATALOGUE, 1)
+    if (function := canonical(name).replace("-", "_")) in FROM_DATA:
+        raise InputError(
+            f"{name} is built from data, by combo_bounds.families.{function} in Python"
+        )
+    if canonical(name) not in CATALOGUE:
+        close = difflib.get_close_matches(canonical(name), CATALOGUE, 1)
         hint = f"did you mean {close[0]}?" if close else f"choose from {', '.join(CATALOGUE)}"
         raise InputError(f"there is no family {name!r}; {hint}")
-    return CATALOGUE[_canonical(name)]
+    return CATALOGUE[canonical(name)]
 
 
 def parse(text: str) -> Family:
@@ -44,26 +70,38 @@ def parse(text: str) -> Family:
     """
     name, _, listed = text.partition(":")
     function = find_family(name)
-    name, accepted = _canonical(name), inspect.signature(function).parameters
-    usage = f"write {name}:" + ",".join(f"{parameter}=N" for parameter in accepted)
+    name, accepted = canonical(name), inspect.signature(function).parameters
     given: dict[str, int] = {}
-    for item in filter(str.strip, listed.split(",")):
-        key, equals, value = (part.strip() for part in item.partition("="))
-        key = key.lower()
-        if not equals or key not in accepted:
-            raise InputError(
-                f"{name}: {item.strip()!r} does not set one of its parameters; {usage}"
-            )
-        if key in given:
-            raise InputError(f"{name}: {key} is given twice")
+    for key, value in read_settings(name, listed, accepted).items():
         if not re.fullmatch(r"[+-]?[0-9]+", value):
             raise InputError(f"{name}: {key} must be a whole number, not {value!r}")
         given[key] = int(read_rational(value, f"{name}: {key}"))
     missing = [k for k, p in accepted.items() if k not in given and p.default is p.empty]
     if missing:
-        raise InputError(f"{name} needs {', '.join(missing)}; {usage}")
+        raise InputError(f"{name} needs {', '.join(missing)}; {_usage(name, accepted)}")
     return function(**given)
 
 
-def _canonical(name: str) -> str:
+def read_settings(name: str, listed: str, accepted: Collection[str]) -> dict[str, str]:
+    """The items of ``parameter=value,…``, with the values still as text."""
+    given: dict[str, str] = {}
+    for item in filter(str.strip, listed.split(",")):
+        key, equals, value = (part.strip() for part in item.partition("="))
+        key = key.lower()
+        if not equals or key not in accepted:
+            raise InputError(
+                f"{name}: {item.strip()!r} does not set one of its parameters; "
+                + _usage(name, accepted)
+            )
+        if key in given:
+            raise InputError(f"{name}: {key} is given twice")
+        given[key] = value
+    return given
+
+
+def canonical(name: str) -> str:
     return name.strip().lower().replace("_", "-")
+
+
+def _usage(name: str, accepted: Collection[str]) -> str:
+    return f"write {name}:" + ",".join(f"{parameter}=N" for parameter in accepted)

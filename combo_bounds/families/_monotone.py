@@ -6,7 +6,14 @@ import numpy as np
 
 from combo_bounds.core._bits import Array
 from combo_bounds.core._counts import binomial
-from combo_bounds.core._family import Family
+from combo_bounds.core._family import ClosedLaw, Family
+from combo_bounds.core._split import Split
+from combo_bounds.families._branching_laws import (
+    best_only_law,
+    box_law,
+    monotone_lattice_law,
+    pencil_law,
+)
 from combo_bounds.families._parameters import need_objects, whole_parameters
 
 
@@ -20,7 +27,7 @@ def monotone_chain(objects: int, errors: int, length: int) -> Family:
     p = whole_parameters(name, objects=objects, errors=errors, length=length)
     objects, errors, length = p.values()
     need_objects(name, objects, errors + length, "errors + length")
-    return _branching(name, p, length + 1, length, lambda: _pencil_steps(1, length))
+    return _pencil(name, p, 1, length)
 
 
 def unimodal_chain(objects: int, errors: int, length: int) -> Family:
@@ -33,7 +40,33 @@ def unimodal_chain(objects: int, errors: int, length: int) -> Family:
     p = whole_parameters(name, objects=objects, errors=errors, length=length)
     objects, errors, length = p.values()
     need_objects(name, objects, errors + 2 * length, "errors + 2·length")
-    return _branching(name, p, 2 * length + 1, length, lambda: _pencil_steps(2, length))
+    return _pencil(name, p, 2, length)
+
+
+def pencil(objects: int, errors: int, chains: int, length: int) -> Family:
+    """Several chains from one best algorithm: overfitting grows with their number.
+
+    >>> pencil(objects=8, errors=1, chains=3, length=2).matrix().errors
+    (1, 2, 3, 2, 3, 2, 3)
+    """
+    name = "pencil"
+    p = whole_parameters(name, objects=objects, errors=errors, chains=chains, length=length)
+    objects, errors, chains, length = p.values()
+    need_objects(name, objects, errors + chains * length, "errors + chains·length")
+    return _pencil(name, p, chains, length)
+
+
+def unit_neighbourhood(objects: int, errors: int, neighbours: int) -> Family:
+    """The best algorithm, and neighbours that each add one error: connectivity in two layers.
+
+    >>> unit_neighbourhood(objects=4, errors=1, neighbours=2).matrix().array.tolist()
+    [[1, 0, 0, 0], [1, 1, 0, 0], [1, 0, 1, 0]]
+    """
+    name = "unit-neighbourhood"
+    p = whole_parameters(name, objects=objects, errors=errors, neighbours=neighbours)
+    objects, errors, neighbours = p.values()
+    need_objects(name, objects, errors + neighbours, "errors + neighbours")
+    return _pencil(name, p, neighbours, 1 if neighbours else 0)
 
 
 def monotone_lattice(objects: int, errors: int, dimension: int, height: int) -> Family:
@@ -46,8 +79,35 @@ def monotone_lattice(objects: int, errors: int, dimension: int, height: int) -> 
     p = whole_parameters(name, objects=objects, errors=errors, dimension=dimension, height=height)
     objects, errors, dimension, height = p.values()
     need_objects(name, objects, errors + dimension * height, "errors + dimension·height")
-    size = binomial(dimension + height, dimension)
-    return _branching(name, p, size, height, lambda: _lattice_steps(dimension, height, height))
+    return _branching(
+        name,
+        p,
+        binomial(dimension + height, dimension),
+        height,
+        lambda: _lattice_steps(dimension, height, height),
+        lambda split, method: monotone_lattice_law(split, method, errors, dimension, height),
+    )
+
+
+def unimodal_lattice(objects: int, errors: int, dimension: int, height: int) -> Family:
+    """Up to ``height`` steps in all, either way along each axis: several parameters to miss.
+
+    >>> unimodal_lattice(objects=9, errors=1, dimension=2, height=2).matrix().errors
+    (1, 2, 2, 2, 2, 3, 3, 3, 3, 3, 3, 3, 3)
+    """
+    name = "unimodal-lattice"
+    p = whole_parameters(name, objects=objects, errors=errors, dimension=dimension, height=height)
+    objects, errors, dimension, height = p.values()
+    need_objects(name, objects, errors + 2 * dimension * height, "errors + 2·dimension·height")
+    moving = range(min(dimension, height) + 1)
+    return _branching(
+        name,
+        p,
+        sum(2**axes * binomial(dimension, axes) * binomial(height, axes) for axes in moving),
+        height,
+        lambda: _lattice_steps(2 * dimension, height, height, opposed=True),
+        lambda split, method: best_only_law(split, method, errors),
+    )
 
 
 def box_lattice(objects: int, errors: int, dimension: int, height: int) -> Family:
@@ -60,12 +120,34 @@ def box_lattice(objects: int, errors: int, dimension: int, height: int) -> Famil
     p = whole_parameters(name, objects=objects, errors=errors, dimension=dimension, height=height)
     objects, errors, dimension, height = p.values()
     need_objects(name, objects, errors + dimension * height, "errors + dimension·height")
-    size, most = (height + 1) ** dimension, dimension * height
-    return _branching(name, p, size, height, lambda: _lattice_steps(dimension, height, most))
+    return _branching(
+        name,
+        p,
+        (height + 1) ** dimension,
+        height,
+        lambda: _lattice_steps(dimension, height, dimension * height),
+        lambda split, method: box_law(split, method, errors, dimension, height),
+    )
+
+
+def _pencil(name: str, parameters: dict[str, int], chains: int, length: int) -> Family:
+    return _branching(
+        name,
+        parameters,
+        1 + chains * length,
+        length,
+        lambda: _pencil_steps(chains, length),
+        lambda split, method: pencil_law(split, method, parameters["errors"], chains, length),
+    )
 
 
 def _branching(
-    name: str, parameters: dict[str, int], size: int, length: int, steps: Callable[[], Array]
+    name: str,
+    parameters: dict[str, int],
+    size: int,
+    length: int,
+    steps: Callable[[], Array],
+    law: Callable[[Split, str], ClosedLaw | None],
 ) -> Family:
     """``steps()[a, i]`` is how many of branch i's ``length`` objects algorithm a errs on."""
 
@@ -77,7 +159,7 @@ def _branching(
         rows[:, errors : errors + added.shape[1]] = added
         return rows
 
-    return Family(name, parameters, size, build)
+    return Family(name, parameters, size, build, law)
 
 
 def _pencil_steps(branches: int, length: int) -> Array:
@@ -87,15 +169,19 @@ def _pencil_steps(branches: int, length: int) -> Array:
     return steps
 
 
-def _lattice_steps(dimension: int, height: int, most: int) -> Array:
-    """Every vector of steps up to ``height`` that sum to at most ``most``, layer by layer."""
+def _lattice_steps(dimension: int, height: int, most: int, opposed: bool = False) -> Array:
+    """Every vector of steps up to ``height`` that sum to at most ``most``, layer by layer.
+
+    If ``opposed``, the branches come in pairs, of which a vector uses at most one.
+    """
     layer = np.zeros((1, dimension), np.min_scalar_type(height))
     layers, last_axis = [layer], np.zeros(1, np.int64)
     for _ in range(most):
         # Stepping only along the last axis used, or a later one, reaches each vector once.
-        parents, last_axis = np.nonzero(
-            (np.arange(dimension) >= last_axis[:, None]) & (layer < height)
-        )
+        allowed = (np.arange(dimension) >= last_axis[:, None]) & (layer < height)
+        if opposed:
+            allowed &= layer[:, np.arange(dimension) ^ 1] == 0
+        parents, last_axis = np.nonzero(allowed)
         layer = layer[parents]
         layer[np.arange(len(layer)), last_axis] += 1
         layers.append(layer)

@@ -4,7 +4,7 @@ from combo_bounds.core._errors import InputError
 from combo_bounds.core._limits import MAX_OBJECTS
 from combo_bounds.core._numbers import read_integer
 
-_LEAST = {"objects": 2, "dimension": 1, "height": 1}
+_LEAST = {"objects": 2, "dimension": 1, "height": 1, "chains": 1, "size": 1}
 
 
 def whole_parameters(family: str, **given: int) -> dict[str, int]:

@@ -1,0 +1,180 @@
+"""Dense parts of the Boolean cube: layers, intervals and balls."""
+
+from collections import Counter
+from collections.abc import Callable
+from itertools import chain, combinations
+from typing import Any
+
+import numpy as np
+
+from combo_bounds.core._bits import Array
+from combo_bounds.core._budget import require, spend
+from combo_bounds.core._counts import Urn, binomial, binomial_bits, binomial_sum
+from combo_bounds.core._errors import InputError
+from combo_bounds.core._family import ClosedLaw, Family
+from combo_bounds.core._limits import MAX_OBJECTS
+from combo_bounds.core._numbers import read_integer
+from combo_bounds.core._split import Split
+from combo_bounds.families._branching_laws import best_only_law
+from combo_bounds.families._parameters import need_objects, whole_parameters
+from combo_bounds.families._terms import Term, add_up, single_law
+
+_PLAIN_SUM_TERMS = 64
+
+
+def layer(objects: int, errors: int) -> Family:
+    """Every algorithm with this many errors: with no splitting, overfitting is as bad as can be.
+
+    >>> layer(objects=3, errors=1).matrix().array.tolist()
+    [[1, 0, 0], [0, 1, 0], [0, 0, 1]]
+    """
+    name = "layer"
+    p = whole_parameters(name, objects=objects, errors=errors)
+    objects, errors = p.values()
+    need_objects(name, objects, errors, "errors")
+
+    def law(split: Split, method: str) -> ClosedLaw:
+        seconds = 1e-7 * binomial_bits(objects, split.train)
+        require(seconds)
+        spend(seconds)
+        return {(errors, max(0, errors - split.test)): split.count}
+
+    return Family(name, p, binomial(objects, errors), lambda: _subsets(objects, errors), law)
+
+
+def interval(objects: int, errors: int, free: int, height: int) -> Family:
+    """Fixed errors, and up to ``height`` more among ``free`` objects: a noisy class boundary.
+
+    >>> interval(objects=5, errors=1, free=3, height=2).matrix().errors
+    (1, 2, 2, 2, 3, 3, 3)
+    """
+    name = "interval"
+    p = whole_parameters(name, objects=objects, errors=errors, free=free)
+    p["height"] = read_integer(height, f"{name}: height", 0, MAX_OBJECTS)
+    objects, errors, free, height = p.values()
+    need_objects(name, objects, errors + free, "errors + free")
+    if height > free:
+        raise InputError(f"{name} needs height ≤ free = {free}, and height is {height}")
+    size = _ball_size(free, height)
+
+    def build() -> Array:
+        rows = np.zeros((size, objects), bool)
+        rows[:, :errors] = True
+        rows[:, errors : errors + free] = _ball(free, height)
+        return rows
+
+    def law(split: Split, method: str) -> ClosedLaw | None:
+        if method != "pessimistic":
+            return best_only_law(split, method, errors)
+        in_train = Urn(objects, free, split.train).support
+        terms = (Term({min(height, free - j): binomial(free, j)}, free, j) for j in in_train)
+        layers = min(height + 1, len(in_train))
+        return add_up(split, errors, terms, count=len(in_train), layers=layers)
+
+    return Family(name, p, size, build, law)
+
+
+def hamming_ball(objects: int, errors: int, radius: int) -> Family:
+    """Every algorithm within ``radius`` objects of a centre: very many, but all alike.
+
+    The centre has ``errors`` errors, and is the first row.
+
+    >>> hamming_ball(objects=3, errors=1, radius=1).matrix().array.tolist()
+    [[1, 0, 0], [0, 0, 0], [1, 1, 0], [1, 0, 1]]
+    """
+    name = "hamming-ball"
+    p = whole_parameters(name, objects=objects, errors=errors, radius=radius)
+    objects, errors, radius = p.values()
+    need_objects(name, objects, max(errors, radius), "max(errors, radius)")
+
+    def law(split: Split, method: str) -> ClosedLaw | None:
+        def chosen(s: int) -> tuple[int, int]:
+            """ERM mends train errors first, and spends the rest of the radius on test objects."""
+            train, spare = max(0, s - radius), max(0, radius - s)
+            test = errors - s + (spare if method == "pessimistic" else -spare)
+            return train + min(split.test, max(0, test)), train
+
+        covered = method in ("pessimistic", "optimistic")
+        return _from_centre(split, errors, chosen) if covered else None
+
+    def build() -> Array:
+        return _ball(objects, radius) ^ (np.arange(objects) < errors)
+
+    return Family(name, p, _ball_size(objects, radius), build, law)
+
+
+def ball_slice(objects: int, errors: int, radius: int) -> Family:
+    """The part of a Hamming ball in its centre's layer: similarity with no splitting.
+
+    >>> ball_slice(objects=3, errors=1, radius=2).matrix().array.tolist()
+    [[1, 0, 0], [0, 1, 0], [0, 0, 1]]
+    """
+    name = "ball-slice"
+    p = whole_parameters(name, objects=objects, errors=errors, radius=radius)
+    objects, errors, radius = p.values()
+    need_objects(name, objects, max(errors, radius), "max(errors, radius)")
+    swaps = min(radius // 2, errors, objects - errors)
+
+    def build() -> Array:
+        parts = []
+        for count in range(swaps + 1):
+            kept, added = ~_subsets(errors, count), _subsets(objects - errors, count)
+            parts.append(np.hstack([kept.repeat(len(added), 0), np.tile(added, (len(kept), 1))]))
+        return np.concatenate(parts)
+
+    def law(split: Split, method: str) -> ClosedLaw:
+        fewest = max(0, errors - split.test)
+        return _from_centre(split, errors, lambda s: (errors, max(fewest, s - swaps)))
+
+    return Family(name, p, Urn(objects, errors, objects - errors).at_most(swaps), build, law)
+
+
+def _from_centre(split: Split, errors: int, chosen: Callable[[int], tuple[int, int]]) -> ClosedLaw:
+    """The law when the centre's train errors decide the cell of the chosen algorithm."""
+    law: Counter[tuple[int, int]] = Counter()
+    for (_, s), ways in single_law(split, errors).items():
+        law[chosen(s)] += int(ways)
+    return dict(law)
+
+
+def _subsets(objects: int, size: int) -> Array:
+    """Every subset of this size as a row, in lexicographic order."""
+    if 2 * size > objects:
+        return ~_subsets(objects, objects - size)[::-1]
+    rows = np.zeros((binomial(objects, size), objects), bool)
+    members = np.fromiter(chain.from_iterable(combinations(range(objects), size)), np.int32)
+    np.put_along_axis(rows, members.reshape(len(rows), size), True, axis=1)
+    return rows
+
+
+def _ball(objects: int, radius: int) -> Array:
+    return np.concatenate([_subsets(objects, size) for size in range(radius + 1)])
+
+
+def _ball_size(n: int, radius: int) -> int:
+    """C(n, 0) + … + C(n, radius), from the nearest place where the sum is known."""
+    if radius < _PLAIN_SUM_TERMS or radius >= n:
+        return binomial_sum(n, radius)
+    if 2 * radius >= n:
+        return 2**n - _ball_size(n, n - radius - 1)
+    if 4 * radius < n:
+        return _binomials(n, range(radius + 1))
+    return (2**n - _binomials(n, range(radius + 1, n - radius))) // 2
+
+
+def _binomials(n: int, span: range) -> int:
+    """The sum of C(n, r) over ``span``, by binary splitting."""
+    from flint import fmpz
+
+    def ratios(span: range) -> tuple[Any, Any, Any]:
+        if len(span) > _PLAIN_SUM_TERMS:
+            p, q, t = ratios(span[: len(span) // 2])
+            later_p, later_q, later_t = ratios(span[len(span) // 2 :])
+            return p * later_p, q * later_q, t * later_q + p * later_t
+        p, q, t = 1, 1, 0
+        for r in span:
+            p, q, t = p * (n - r), q * (r + 1), (t + p) * (r + 1)
+        return fmpz(p), fmpz(q), fmpz(t)
+
+    _, denominator, numerator = ratios(span)
+    return int(numerator * binomial(n, span.start) // denominator)

@@ -1,0 +1,83 @@
+"""One algorithm, and two."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from combo_bounds.core._bits import Array
+from combo_bounds.core._counts import binomial
+from combo_bounds.core._errors import InputError
+from combo_bounds.core._family import ClosedLaw, Family
+from combo_bounds.core._split import Split
+from combo_bounds.families._parameters import need_objects, whole_parameters
+from combo_bounds.families._terms import Term, add_up, single_law
+
+
+def single(objects: int, errors: int) -> Family:
+    """One algorithm: nothing is chosen, and the gap follows the hypergeometric law.
+
+    >>> single(objects=4, errors=1).matrix().array.tolist()
+    [[1, 0, 0, 0]]
+    """
+    name = "single"
+    p = whole_parameters(name, objects=objects, errors=errors)
+    objects, errors = p.values()
+    need_objects(name, objects, errors, "errors")
+    return Family(
+        name,
+        p,
+        1,
+        lambda: np.arange(objects)[None, :] < errors,
+        lambda split, method: single_law(split, errors),
+    )
+
+
+def pair(objects: int, errors: int, first: int, second: int) -> Family:
+    """Two algorithms with shared errors and errors of their own: the least choice overfits.
+
+    Both err on ``errors`` objects, only the first on ``first``, and only the second on ``second``.
+
+    >>> pair(objects=5, errors=1, first=1, second=2).matrix().array.tolist()
+    [[1, 1, 0, 0, 0], [1, 0, 1, 1, 0]]
+    """
+    name = "pair"
+    p = whole_parameters(name, objects=objects, errors=errors, first=first, second=second)
+    objects, errors, first, second = p.values()
+    need_objects(name, objects, errors + first + second, "errors + first + second")
+    if first + second == 0:
+        raise InputError("pair needs first + second ≥ 1, or its two algorithms are one")
+
+    def build() -> Array:
+        rows = np.zeros((2, objects), bool)
+        rows[0, : errors + first] = rows[1, :errors] = True
+        rows[1, errors + first :][:second] = True
+        return rows
+
+    return Family(
+        name, p, 2, build, lambda split, method: _pair_law(split, method, errors, first, second)
+    )
+
+
+def _pair_law(split: Split, method: str, shared: int, first: int, second: int) -> ClosedLaw:
+    """Sum over how many of each algorithm's own errors are in train."""
+    from flint import fmpq
+
+    def rank(own: int, in_train: int) -> tuple[int, int]:
+        if method == "max-gap":
+            return -split.scaled_gap(own, in_train), in_train - own
+        return in_train, {"pessimistic": -own, "optimistic": own, "randomized": 0}[method]
+
+    def terms() -> Iterator[Term]:
+        for a in firsts:
+            for b in seconds:
+                best = min(rank(first, a), rank(second, b))
+                chosen = [one for one in ((first, a), (second, b)) if rank(*one) == best]
+                ways = fmpq(binomial(first, a) * binomial(second, b), len(chosen))
+                for own, in_train in chosen:
+                    yield Term({own: ways}, first + second, a + b, in_train)
+
+    firsts, seconds = (
+        range(max(0, own - split.test), min(own, split.train) + 1) for own in (first, second)
+    )
+    count, layers = len(firsts) * len(seconds), len(firsts) + len(seconds)
+    return add_up(split, shared, terms(), count=count, layers=layers)
