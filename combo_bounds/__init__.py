@@ -1,6 +1,6 @@
 """How much choosing the best algorithm on a train set overfits: exactly, or by rigorous bounds."""
 
-from combo_bounds import bounds, classical, families
+from combo_bounds import bounds, classical, families, plots
 from combo_bounds.checking._check import BoundCheck, Trial, check_bound
 from combo_bounds.core._errors import (
     AssumptionError,
@@ -61,6 +61,7 @@ __all__ = [
     "exact",
     "explain",
     "families",
+    "plots",
     "read_matrix",
     "sample",
     "write_matrix",

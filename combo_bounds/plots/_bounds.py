@@ -1,0 +1,74 @@
+"""Each bound on EOF against the true value."""
+
+from decimal import ROUND_CEILING
+from typing import TYPE_CHECKING
+
+from combo_bounds.core._numbers import short_text
+from combo_bounds.core._results import UpperBound, Value
+from combo_bounds.plots._canvas import (
+    BLUE,
+    INK,
+    ORANGE,
+    PLAIN,
+    headed,
+    legend_below,
+    light_grid,
+    prepared,
+)
+from combo_bounds.plots._values import bounds_of, drawn, kind_words, setting_note, spread
+from combo_bounds.report._blocks import prose_number
+from combo_bounds.report._columns import ratio
+from combo_bounds.report._report import Report
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+def bounds(report: Report, *, ax: "Axes | None" = None) -> "Axes":
+    """Each upper bound on EOF as a bar, loosest first, with a line at the true EOF."""
+    section = bounds_of(report)
+    result, truth = section.compared_with, section.compared_with.eof
+    found = {key: bound for key, bound in section.eof.items() if isinstance(bound, UpperBound)}
+    keys = sorted(found, key=lambda key: -found[key].value)
+
+    ax = prepared(ax, 2.1 + 0.3 * len(keys))
+    for for_all, colour, label in (
+        (True, ORANGE, "upper bound for every method"),
+        (False, BLUE, "upper bound for this method"),
+    ):
+        rows = {
+            y: found[k] for y, k in enumerate(keys) if (found[k].target == "eof_max") == for_all
+        }
+        if rows:
+            lengths = [drawn(bound.value) for bound in rows.values()]
+            bars = ax.barh(list(rows), lengths, 0.62, color=colour, label=label)
+            ax.bar_label(bars, [_caption(b, truth) for b in rows.values()], padding=5, fontsize=8)
+    low, middle, high = spread(truth)
+    label = f"true EOF, {prose_number(truth)} ({kind_words(truth)})"
+    if low < high:
+        band = ax.axvspan(low, high, color=INK, alpha=0.18, linewidth=0)
+    if result.kind == "interval" and low < high:
+        band.set_label(label)
+    else:
+        ax.axvline(middle, color=INK, linewidth=1.5, label=label)
+    end = max([high, *(drawn(bound.value) for bound in found.values())]) or 1
+    ax.set_yticks(range(len(keys)), keys, **PLAIN)
+    ax.set(xlim=(0, 1.3 * end), ylim=(max(1, len(keys)) - 0.4, -0.6), xlabel="EOF")
+    ax.tick_params(axis="y", length=0)
+    light_grid(ax, "x")
+    legend_below(ax, 2)
+    absent = [key for key in section.eof if key not in found]
+    headed(
+        ax,
+        "Bounds on expected overfitting",
+        setting_note(result.method, result.train_size),
+        f"Not applicable or skipped: {', '.join(absent)}." if absent else "",
+    )
+    return ax
+
+
+def _caption(bound: UpperBound, truth: Value) -> str:
+    text, times = short_text(bound.value, 3, ROUND_CEILING), ratio(bound, truth)
+    if bound.value == truth:
+        return f"{text} (equal)"
+    return text if times is None else f"{text} (×{short_text(times, 3)})"

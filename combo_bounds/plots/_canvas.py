@@ -1,0 +1,142 @@
+"""What all pictures share: where the Axes comes from, the colours, and names as plain text."""
+
+import textwrap
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, Any
+
+from combo_bounds.report._text import printable_text
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
+
+# Okabe and Ito's palette, for every kind of colour vision. Lines differ in their dashes too.
+BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
+SKY, PURPLE, INK, GREY = "#56B4E9", "#CC79A7", "#1A1A1A", "#666666"
+LINES: tuple[dict[str, Any], ...] = (
+    {"color": VERMILION, "linestyle": (0, (5, 2))},
+    {"color": BLUE, "linestyle": (0, (5, 1.5, 1, 1.5))},
+    {"color": ORANGE, "linestyle": (0, (3, 3))},
+    {"color": GREEN, "linestyle": (0, (1, 1.5))},
+    {"color": PURPLE, "linestyle": (0, (8, 2))},
+    {"color": SKY, "linestyle": (0, (2, 1))},
+)
+PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
+"""For any text that may hold a name."""
+WIDTH = 7.0
+
+_detached = ContextVar("detached", default=False)
+
+
+@contextmanager
+def detached() -> Iterator[None]:
+    """New figures belong to no window, and pyplot is not even imported."""
+    token = _detached.set(True)
+    try:
+        yield
+    finally:
+        _detached.reset(token)
+
+
+def prepared(ax: "Axes | None", height: float = 4.2, width: float = WIDTH) -> "Axes":
+    """The caller's Axes, or a new one of this size in inches."""
+    if ax is None:
+        if _detached.get():
+            from matplotlib.figure import Figure
+
+            ax = Figure((width, height), layout="constrained").add_subplot()
+        else:
+            from matplotlib import pyplot
+
+            ax = pyplot.figure(figsize=(width, height), layout="constrained").add_subplot()
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.tick_params(labelsize=9)
+    ax.set_axisbelow(True)
+    return ax
+
+
+def room(ax: "Axes") -> tuple[float, float]:
+    """The width and height of the Axes, in points."""
+    scale = 72 / ax.figure.dpi
+    return ax.bbox.width * scale, ax.bbox.height * scale
+
+
+def text_width(text: str, size: float) -> float:
+    """Its width in points. A character that the font lacks is taken to be a square."""
+    from matplotlib.font_manager import FontProperties, findfont, get_font
+
+    font = get_font(findfont(FontProperties()))
+    font.set_size(size, 72)
+    return sum(
+        font.load_char(code).linearHoriAdvance / 65536 if font.get_char_index(code) else 1.2 * size
+        for code in map(ord, text)
+    )
+
+
+def fitted(name: str, points: float, size: float = 9) -> str:
+    """The name on one line, with its middle cut out if it is wider than ``points``."""
+    whole = printable_text(name if len(name) <= 200 else name[:100] + name[-100:])
+    text, kept = whole, min(len(whole), 80)
+    while kept > 2 and (len(text) > 80 or text_width(text, size) > points):
+        kept -= 1 + kept // 16
+        text = f"{whole[: kept - kept // 2]}…{whole[-(kept // 2) :]}"
+    return text
+
+
+def headed(ax: "Axes", title: str, *notes: str) -> None:
+    """A title, and under it the notes that say what kind of number is shown and what is not."""
+    width = room(ax)[0]
+    lines = textwrap.wrap(" ".join(filter(None, notes)), max(20, int(0.85 * width / 4.4)))
+    ax.annotate(
+        "\n".join(lines),
+        (0, 1),
+        (0, 6),
+        xycoords="axes fraction",
+        textcoords="offset points",
+        va="bottom",
+        fontsize=8,
+        color=GREY,
+        gid="notes",
+        **PLAIN,
+    )
+    heading = textwrap.fill(title, max(20, int(width / 6.2)))
+    ax.set_title(heading, loc="left", fontsize=11, pad=11 + 10 * len(lines), **PLAIN)
+
+
+def legend_below(ax: "Axes", columns: int = 3, **options: Any) -> None:
+    """Under the axis label, where it hides no data."""
+    from matplotlib.transforms import ScaledTranslation
+
+    below = ax.transAxes + ScaledTranslation(0, -0.48, ax.figure.dpi_scale_trans)
+    ax.legend(
+        loc="upper center",
+        bbox_to_anchor=(0.5, 0),
+        bbox_transform=below,
+        borderaxespad=0,
+        ncols=max(1, min(columns, int(room(ax)[0] * columns / 380))),
+        frameon=False,
+        fontsize=8,
+        title_fontsize=8,
+        **options,
+    )
+
+
+def whole_ticks(axis: "Axis") -> None:
+    from matplotlib.ticker import MaxNLocator
+
+    axis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
+    axis.set_major_formatter("{x:,.0f}")
+
+
+def decimal_ticks(axis: "Axis") -> None:
+    """For a logarithmic axis: 0.01 and 100, and not powers of ten."""
+    from matplotlib.ticker import NullFormatter
+
+    axis.set_major_formatter("{x:g}")
+    axis.set_minor_formatter(NullFormatter())
+
+
+def light_grid(ax: "Axes", axis: Any = "both") -> None:
+    ax.grid(True, axis=axis, color="#E6E6E6", linewidth=0.6)

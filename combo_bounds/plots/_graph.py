@@ -1,0 +1,229 @@
+"""The splitting–connectivity graph, drawn in layers."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from combo_bounds.core._budget import limited, share
+from combo_bounds.core._errors import LimitError
+from combo_bounds.core._family import AnyFamily, as_matrix
+from combo_bounds.core._matrix import LossMatrix
+from combo_bounds.core._numbers import read_integer
+from combo_bounds.plots._canvas import (
+    GREY,
+    INK,
+    PLAIN,
+    VERMILION,
+    fitted,
+    headed,
+    light_grid,
+    prepared,
+    room,
+    text_width,
+    whole_ticks,
+)
+from combo_bounds.plots._layout import Edges, columns
+from combo_bounds.report._blocks import counted
+from combo_bounds.structure._criterion import Criterion, Witness, cube_criterion
+from combo_bounds.structure._graph import ConnectivityGraph, connectivity_graph
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_MOST_DRAWN = 1_000
+_DIAMETER = 15
+_LABEL_SIZE = 8
+
+
+def graph(
+    family: AnyFamily | ConnectivityGraph,
+    criterion: Criterion | None = None,
+    *,
+    max_algorithms: int = 100,
+    max_layers: int = 24,
+    time_limit: float | None = 2,
+    ax: "Axes | None" = None,
+) -> "Axes":
+    """The graph, with each algorithm at the height of its error count.
+
+    The number in a vertex is u and its colour is q. The witness against the cube criterion is
+    ringed. Past ``max_algorithms`` or ``max_layers``, only the lowest layers are drawn.
+    """
+    from matplotlib.collections import LineCollection
+
+    most = read_integer(max_algorithms, "max_algorithms", 1, _MOST_DRAWN)
+    layers = read_integer(max_layers, "max_layers", 1)
+    matrix = family.matrix if isinstance(family, ConnectivityGraph) else as_matrix(family)
+    shown, omission = _lowest(matrix, most, layers)
+    with limited(time_limit):
+        known = family if isinstance(family, ConnectivityGraph) else _enough(matrix, shown)
+        if criterion is None and len(known.matrix) == len(matrix):
+            with suppress(LimitError):
+                criterion = cube_criterion(matrix)
+    if len(known.matrix) < len(matrix):
+        shown = _lowest(known.matrix, len(shown), layers)[0]
+
+    heights = {a: known.matrix.errors[a] for a in shown}
+    inside = np.isin(known._edges[:, :2], shown).all(axis=1)
+    edges = [(a, b) for a, b, _ in known._edges[inside].tolist()]
+    low, high = min(heights.values()), max(heights.values())
+    ax = prepared(ax, min(7.0, max(3.4, 1.8 + 0.42 * (high - low))))
+    width, height = room(ax)
+    margin = max(0.45, 0.045 * (high - low))
+    rise = height / (high - low + 2 * margin)
+    x = columns(heights, edges, 1.15 * _DIAMETER / rise)
+    places = {a: (x[a], heights[a]) for a in shown}
+    pitch = 0.86 * width / (max(x.values()) + 1)
+    diameter = max(3.0, min(_DIAMETER, 0.9 * pitch, 0.75 * rise if edges else _DIAMETER))
+
+    segments = [(places[a], places[b]) for a, b in edges]
+    ax.add_collection(LineCollection(segments, colors="#999999", linewidths=0.8, gid="edges"))
+    _vertices(ax, known, places, diameter)
+    witness = criterion.witness if criterion else None
+    ringed = [a for a in shown if witness and known.matrix.algorithms[a] in witness.algorithms]
+    _highlight(ax, ringed, places, edges, diameter)
+    left = 0.5 if len(set(x.values())) == 1 or pitch < 60 else 30 / pitch
+    ax.set(xlim=(-left, max(x.values()) + 1 - left), ylim=(low - margin, high + margin), xticks=[])
+    _names(ax, known, places, diameter, pitch, rise, 1 - left)
+    ax.set_ylabel("errors m")
+    ax.spines["bottom"].set_visible(False)
+    whole_ticks(ax.yaxis)
+    light_grid(ax, "y")
+    key = "Exact counts; the number in a vertex is u." if diameter >= 7 else "Exact counts."
+    headed(ax, "Splitting–connectivity graph", omission, key, _verdict(criterion, len(ringed)))
+    return ax
+
+
+def _lowest(matrix: LossMatrix, most: int, layers: int) -> tuple[list[int], str]:
+    """As many whole layers as fit, or a part of one if those would be nearly nothing."""
+    errors = np.array(matrix.errors)
+    order = np.argsort(errors, kind="stable")
+    ends = np.cumsum(np.unique(errors, return_counts=True)[1])
+    whole = min(layers, int(np.searchsorted(ends, most, "right")))
+    count = int(ends[whole - 1]) if whole else 0
+    if count == len(matrix):
+        return order.tolist(), ""
+    part = counted(whole, "layer")
+    if whole < min(2, layers) and count < most:
+        count, part = most, "layers, the last in part,"
+    return order[:count].tolist(), (
+        f"Only the lowest {part} of {len(ends):,}: {count:,} of {len(matrix):,} algorithms."
+    )
+
+
+def _enough(matrix: LossMatrix, shown: Sequence[int]) -> ConnectivityGraph:
+    """The whole graph if it fits. Otherwise one layer more than is shown, which settles u and q."""
+    try:
+        with share(0.4):
+            return connectivity_graph(matrix)
+    except LimitError:
+        kept = np.flatnonzero(np.array(matrix.errors) <= matrix.errors[shown[-1]] + 1)
+        names = [matrix.algorithms[a] for a in kept]
+        return connectivity_graph(LossMatrix(matrix.array[kept], algorithms=names))
+
+
+def _vertices(
+    ax: "Axes", known: ConnectivityGraph, places: Mapping[int, tuple[float, int]], diameter: float
+) -> None:
+    q = [known.inferiority[a] for a in places]
+    top = max(1, *q)
+    x, y = np.array(list(places.values())).T
+    dots = ax.scatter(
+        x, y, diameter**2, q, cmap="cividis_r", vmin=0, vmax=top, edgecolors=INK, linewidths=0.5
+    )
+    dots.set(zorder=3, gid="vertices")
+    bar = ax.figure.colorbar(dots, ax=ax, fraction=0.04, pad=0.02, shrink=0.7, aspect=25)
+    bar.set_label("inferiority q", fontsize=9)
+    bar.ax.tick_params(labelsize=8)
+    whole_ticks(bar.ax.yaxis)
+    if diameter < 7:
+        return
+    for a, place in places.items():
+        u = str(known.upper_connectivity[a])
+        ax.text(
+            *place,
+            u,
+            ha="center",
+            va="center_baseline",
+            fontsize=diameter * min(0.62, 1.05 / len(u)),
+            color="white" if known.inferiority[a] > 0.45 * top else INK,
+            zorder=4,
+            gid="u",
+            in_layout=False,
+        )
+
+
+def _names(
+    ax: "Axes",
+    known: ConnectivityGraph,
+    places: Mapping[int, tuple[float, int]],
+    diameter: float,
+    pitch: float,
+    rise: float,
+    margin: float,
+) -> None:
+    """To the right of each vertex, as much of its name and its q as there is room for."""
+    x, y = np.array(list(places.values())).T
+    for a, place in places.items():
+        level = np.abs(y - place[1]) * rise < _LABEL_SIZE + 1
+        if (level & (x == place[0])).sum() > 1:
+            continue
+        beside = x[level & (x > place[0])]
+        end = beside.min() - diameter / 2 / pitch if len(beside) else x.max() + margin
+        free = (end - place[0]) * pitch - diameter / 2 - 7
+        name, q = known.matrix.algorithms[a], f"  q={known.inferiority[a]}"
+        text = fitted(name, free, _LABEL_SIZE)
+        if text_width(text, _LABEL_SIZE) > free or (text != name and free < 30):
+            continue
+        ax.annotate(
+            text + q if text_width(text + q, _LABEL_SIZE) <= free else text,
+            place,
+            (diameter / 2 + 4, 0),
+            textcoords="offset points",
+            va="center_baseline",
+            fontsize=_LABEL_SIZE,
+            color=GREY,
+            bbox={"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 0.5},
+            zorder=2.5,
+            gid="name",
+            in_layout=False,
+            **PLAIN,
+        )
+
+
+def _highlight(
+    ax: "Axes",
+    ringed: Sequence[int],
+    places: Mapping[int, tuple[float, int]],
+    edges: Edges,
+    diameter: float,
+) -> None:
+    if not ringed:
+        return
+    x, y = np.array([places[a] for a in ringed]).T
+    rings = ax.scatter(x, y, (diameter + 5) ** 2, facecolors="none", edgecolors=VERMILION)
+    rings.set(linewidth=2, zorder=3, gid="witness")
+    for a, b in edges:
+        if a in ringed and b in ringed:
+            ax.plot(*zip(places[a], places[b], strict=True), color=VERMILION, linewidth=2.2)
+
+
+def _verdict(criterion: Criterion | None, ringed: int) -> str:
+    if criterion is None:
+        return "The cube criterion did not fit the time limit."
+    if criterion.witness is None:
+        return "The cube criterion holds."
+    count = len(criterion.witness.algorithms)
+    where = "ringed" if ringed == count else "ringed where drawn" if ringed else "not drawn"
+    return f"The cube criterion fails ({where}): {_shortened(criterion.witness)}."
+
+
+def _shortened(witness: Witness) -> Witness:
+    return replace(
+        witness,
+        algorithms=tuple(fitted(name, 110, 8) for name in witness.algorithms),
+        objects=tuple(fitted(name, 70, 8) for name in witness.objects),
+    )

@@ -1,0 +1,73 @@
+"""Where the vertices of a layered graph go from left to right."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import TypeAlias
+
+import numpy as np
+
+Edges: TypeAlias = Sequence[tuple[int, int]]
+
+_SWEEPS = 12
+
+
+def columns(heights: Mapping[int, int], edges: Edges, clearance: float) -> dict[int, float]:
+    """Each vertex's x, at least 1 from any other that is within ``clearance`` of its height.
+
+    The components stand side by side, and one goes above another where there is room.
+
+    >>> columns({0: 5, 1: 6, 2: 6, 3: 7}, [(0, 1), (0, 2), (1, 3), (2, 3)], 0.5)
+    {0: 0.5, 1: 0.0, 2: 1.0, 3: 0.5}
+    """
+    import networkx
+
+    graph = networkx.Graph()
+    graph.add_nodes_from(heights)
+    graph.add_edges_from(edges)
+    places: dict[int, float] = {}
+    tops: dict[int, float] = defaultdict(lambda: -np.inf)
+    for part in sorted(
+        networkx.connected_components(graph), key=lambda part: min((heights[a], a) for a in part)
+    ):
+        by_height = defaultdict(list)
+        for a in networkx.dfs_preorder_nodes(graph, min(part, key=lambda a: (heights[a], a))):
+            by_height[heights[a]].append(a)
+        layers = _untangled([by_height[m] for m in sorted(by_height)], graph.adj)
+        width, left = max(map(len, layers)), 0
+        while any(tops[x] + clearance > min(by_height) for x in range(left, left + width)):
+            left += 1
+        tops.update(dict.fromkeys(range(left, left + width), max(by_height)))
+        for layer in layers:
+            places.update({a: left + i + (width - len(layer)) / 2 for i, a in enumerate(layer)})
+    return places
+
+
+def _untangled(layers: list[list[int]], neighbours: Mapping[int, Sequence[int]]) -> list[list[int]]:
+    """Sugiyama's barycentre sweeps, up and down in turn. The order with fewest crossings wins."""
+    best, fewest = list(layers), _crossings(layers, neighbours)
+    for sweep in range(_SWEEPS):
+        if not fewest:
+            break
+        step = -1 if sweep % 2 else 1
+        for i in range(len(layers))[::step][1:]:
+            fixed = {a: x for x, a in enumerate(layers[i - step])}
+            scale = (len(fixed) - 1) / max(1, len(layers[i]) - 1)
+            pull = {}
+            for x, a in enumerate(layers[i]):
+                ends = [fixed[b] for b in neighbours[a] if b in fixed]
+                pull[a] = sum(ends) / len(ends) if ends else x * scale
+            layers[i] = sorted(layers[i], key=pull.__getitem__)
+        if (count := _crossings(layers, neighbours)) < fewest:
+            best, fewest = list(layers), count
+    return best
+
+
+def _crossings(layers: list[list[int]], neighbours: Mapping[int, Sequence[int]]) -> int:
+    count = 0
+    for lower, upper in pairwise(layers):
+        above = {b: y for y, b in enumerate(upper)}
+        ends = [(x, above[b]) for x, a in enumerate(lower) for b in neighbours[a] if b in above]
+        x, y = np.array(ends).T
+        count += int(((x[:, None] < x) & (y[:, None] > y)).sum())
+    return count

@@ -1,0 +1,68 @@
+"""The layer and connectivity profile."""
+
+from contextlib import suppress
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from combo_bounds.core._budget import limited
+from combo_bounds.core._errors import LimitError
+from combo_bounds.core._family import AnyFamily, as_matrix
+from combo_bounds.plots._canvas import BLUE, headed, legend_below, light_grid, prepared, whole_ticks
+from combo_bounds.structure._graph import ConnectivityGraph, connectivity_graph
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_MOST_BARS = 80
+_MOST_SHADES = 6
+
+
+def profile(
+    family: AnyFamily | ConnectivityGraph, *, time_limit: float | None = 1, ax: "Axes | None" = None
+) -> "Axes":
+    """Δ_m, the number of algorithms with m errors, as bars divided by upper connectivity u."""
+    from matplotlib import colormaps
+
+    matrix = family.matrix if isinstance(family, ConnectivityGraph) else as_matrix(family)
+    graph = family if isinstance(family, ConnectivityGraph) else None
+    with limited(time_limit), suppress(LimitError):
+        graph = graph or connectivity_graph(matrix)
+    errors = np.array(matrix.errors)
+    step = int(np.ptp(errors)) // _MOST_BARS + 1
+    bars = (errors - errors.min()) // step
+    centres = errors.min() + step * np.arange(bars.max() + 1) + (step - 1) / 2
+
+    u = np.array(graph.upper_connectivity) if graph else np.zeros_like(errors)
+    values = np.unique(u)
+    cuts = np.linspace(0, len(values), min(len(values), _MOST_SHADES) + 1).round().astype(int)
+    shades = colormaps["viridis"](np.linspace(0.1, 0.9, len(cuts) - 1))
+    ax, bottom = prepared(ax, 3.8), np.zeros(len(centres))
+    for (first, last), shade in zip(pairwise(cuts), shades, strict=True):
+        least, most = values[first], values[last - 1]
+        sizes = np.bincount(bars[(least <= u) & (u <= most)], minlength=len(centres))
+        some = sizes > 0
+        ax.bar(
+            centres[some],
+            sizes[some],
+            0.85 * step,
+            bottom[some],
+            color=shade if len(shades) > 1 else BLUE,
+            label=f"u = {least}" if least == most else f"u = {least}–{most}",
+        )
+        bottom += sizes
+    ax.set(xlabel="errors m", ylabel="algorithms", ylim=(0, 1.05 * bottom.max()))
+    whole_ticks(ax.xaxis)
+    whole_ticks(ax.yaxis)
+    light_grid(ax, "y")
+    if graph:
+        legend_below(ax, _MOST_SHADES, columnspacing=1)
+    headed(
+        ax,
+        "Layers and connectivity",
+        "Exact counts, by upper connectivity u." if graph else "Exact counts.",
+        "" if graph else "The connectivity did not fit the time limit.",
+        f"Each bar joins {step:,} layers." if step > 1 else "",
+    )
+    return ax

@@ -1,0 +1,48 @@
+"""How often each algorithm is chosen."""
+
+import heapq
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from combo_bounds.core._numbers import read_integer
+from combo_bounds.laws._result import Overfitting
+from combo_bounds.plots._canvas import BLUE, INK, PLAIN, fitted, headed, light_grid, prepared, room
+from combo_bounds.plots._values import answer_of, kind_words, setting_note, spread
+from combo_bounds.report._blocks import prose_number
+from combo_bounds.report._report import Report
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+def selection(
+    source: Report | Overfitting[Any], *, top: int = 12, ax: "Axes | None" = None
+) -> "Axes":
+    """The share of splits on which each of the ``top`` most frequent winners is chosen."""
+    result, most = answer_of(source), read_integer(top, "top", 1, 200)
+    shares = result.selection
+    # Algorithms alike share one number, which may be slow to convert.
+    spreads = {key: spread(s) for key, s in {id(s): s for s in shares.values()}.items()}
+    winners = [name for name, share in shares.items() if spreads[id(share)][1] > 0]
+    names = heapq.nlargest(most, winners, key=lambda name: spreads[id(shares[name])][1])
+    low, middle, high = np.array([spreads[id(shares[name])] for name in names]).T
+
+    ax, rows = prepared(ax, 1.5 + 0.26 * len(names)), range(len(names))
+    # An interval has no middle worth showing: the bar is what is certain.
+    ax.barh(rows, low if result.kind == "interval" else middle, 0.65, color=BLUE)
+    if result.kind != "exact":
+        whiskers = np.maximum(0, [middle - low, high - middle])
+        ax.errorbar(middle, rows, xerr=whiskers, fmt="none", color=INK, linewidth=1, capsize=2)
+    for y, name in enumerate(names):
+        text, place = prose_number(shares[name]), (high[y], y)
+        ax.annotate(text, place, (5, 0), textcoords="offset points", va="center", fontsize=8)
+    ax.set_yticks(rows, [fitted(name, 0.45 * room(ax)[0]) for name in names], **PLAIN)
+    ax.set(xlim=(0, 1.3 * high.max()), ylim=(len(names) - 0.4, -0.6))
+    ax.set_xticks([x for x in ax.get_xticks() if x <= min(1.001, 1.3 * high.max())])
+    ax.set_xlabel(f"share of splits ({kind_words(shares[names[0]])})")
+    ax.tick_params(axis="y", length=0)
+    light_grid(ax, "x")
+    cut = f"The top {len(names)} of {len(winners):,}." if len(winners) > len(names) else ""
+    headed(ax, "Who wins", setting_note(result.method, result.train_size), cut)
+    return ax
