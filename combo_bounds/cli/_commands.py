@@ -1,10 +1,10 @@
 """The commands. Each turns its options into library calls and prints the result."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from json import dumps
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -22,16 +22,16 @@ from combo_bounds.cli._options import (
     spread_groups,
 )
 from combo_bounds.cli._progress import showing_progress
-from combo_bounds.core._budget import limited, share
+from combo_bounds.core._budget import limited, progress, share
 from combo_bounds.core._errors import InputError, LimitError
 from combo_bounds.core._family import as_matrix
 from combo_bounds.core._results import Unavailable
 from combo_bounds.core._version import __version__
-from combo_bounds.io._atomic import refuse_to_overwrite
+from combo_bounds.io._atomic import refuse_to_overwrite, write_whole
 from combo_bounds.io._pairs import read_pairs
 from combo_bounds.io._write import write_matrix
 from combo_bounds.laws import _exact
-from combo_bounds.report import _analyze
+from combo_bounds.report import _analyze, _pictures
 from combo_bounds.report._classical import classical_section
 from combo_bounds.report._curve import trace
 from combo_bounds.report._explain import explanation
@@ -65,14 +65,33 @@ def _answer(
     time_limit: float | None,
     run: Run,
     json: bool,
+    save: Callable[[Any], None] | None = None,
 ) -> None:
-    """Read, compute under the limit, and print."""
+    """Read, compute under the limit, save and print."""
     with run.means() as means, showing_progress():
         report = question.blank_report(how.load(source), run.work)
         with limited(time_limit, run.work):
             document = compute(report, means)
         text = document.to_json() if json else str(document)
+        if save:
+            progress("Drawing")
+            save(document)
     print(text, flush=True)
+
+
+def _saving(
+    path: str | None, suffixes: Sequence[str], source: str, write: Callable[[Any, str], None]
+) -> Callable[[Any], None] | None:
+    """What writes a document to ``path``, which is checked now, before any work."""
+    if path is None:
+        return None
+    refuse_to_overwrite(path, source)
+    _pictures.check_picture_path(path, suffixes)
+    return lambda document: write(document, path)
+
+
+def _file(help: str, *flags: str) -> Any:
+    return typer.Option(*flags, metavar="FILE", help=help)
 
 
 def _print_version(asked: bool) -> None:
@@ -102,9 +121,15 @@ def analyze(
     time_limit: TimeLimit = 10,
     run: Run,
     json: Json = False,
+    html: Annotated[str | None, _file("Also write the report, with pictures.", "--html")] = None,
 ) -> None:
     """Everything that fits the time limit. With no SOURCE, a built-in example."""
-    _answer(_analyze.with_everything, source, how, question, time_limit, run, json)
+
+    def write(report: Report, path: str) -> None:
+        write_whole(path, report.to_html().encode())
+
+    save = _saving(html, _pictures.HTML_SUFFIXES, source, write)
+    _answer(_analyze.with_everything, source, how, question, time_limit, run, json, save)
 
 
 @command
@@ -116,6 +141,9 @@ def graph(
     time_limit: TimeLimit = 10,
     run: Run,
     json: Json = False,
+    output: Annotated[
+        str | None, _file("Also write .svg, .png, .pdf, .graphml or .dot.", "--output", "-o")
+    ] = None,
 ) -> None:
     """The splitting–connectivity graph and the cube criterion."""
 
@@ -125,7 +153,12 @@ def graph(
             raise LimitError(f"the graph is out of reach: {report.graph.reason}")
         return report
 
-    _answer(compute, source, how, question, time_limit, run, json)
+    def write(report: Any, path: str) -> None:
+        criterion = None if isinstance(report.criterion, Unavailable) else report.criterion
+        _pictures.write_graph(report.graph, criterion, path)
+
+    save = _saving(output, _pictures.GRAPH_SUFFIXES, source, write)
+    _answer(compute, source, how, question, time_limit, run, json, save)
 
 
 @command
@@ -253,6 +286,9 @@ def curve(
     time_limit: TimeLimit = 10,
     run: Run,
     json: Json = False,
+    output: Annotated[
+        str | None, _file("Also draw it, as .svg, .png or .pdf.", "--output", "-o")
+    ] = None,
 ) -> None:
     """Q against ε, or EOF against the train size or the number of best algorithms kept."""
     if x != "eps" and len(question.eps or []) > 1:
@@ -262,7 +298,8 @@ def curve(
         places = at or (question.eps if x == "eps" else None)
         return trace(report, means, x, places, points, quantity)
 
-    _answer(compute, source, how, question, time_limit, run, json)
+    save = _saving(output, _pictures.PICTURE_SUFFIXES, source, _pictures.write_curve)
+    _answer(compute, source, how, question, time_limit, run, json, save)
 
 
 @command

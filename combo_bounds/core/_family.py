@@ -43,6 +43,11 @@ class Family:
         """The family as the command line spells it."""
         return f"{self.name}:" + ",".join(f"{k}={v}" for k, v in self.parameters.items())
 
+    def _repr_html_(self) -> str:
+        from combo_bounds.report._notebook import family_html
+
+        return family_html(self)
+
     def __repr__(self) -> str:
         return f"<Family {self}>"
 

@@ -212,6 +212,11 @@ class LossMatrix:
     def __reduce__(self) -> tuple[Any, ...]:
         return _restore, (*input_rows(self), self.objects, self.reading)
 
+    def _repr_html_(self) -> str:
+        from combo_bounds.report._notebook import matrix_html
+
+        return matrix_html(self)
+
     def __repr__(self) -> str:
         return f"<LossMatrix: {len(self):,} algorithms × {len(self.objects):,} objects>"
 

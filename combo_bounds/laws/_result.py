@@ -99,6 +99,11 @@ class Overfitting(Generic[Number]):
                 )
         return self._known
 
+    def _repr_html_(self) -> str:
+        from combo_bounds.report._notebook import overfitting_html
+
+        return overfitting_html(self)
+
     def __repr__(self) -> str:
         parts = [f"{self.kind} by {self.engine}", self.method, f"train_size={self.train_size}"]
         for name in ("eof", "ccv"):

@@ -134,7 +134,9 @@ def _places(result: Overfitting[Any], max_eps: Rational | None) -> tuple[list[Fr
         end = read_eps(max_eps)
     else:
         with limited(1), suppress(LimitError):
-            end = Fraction(1.25 * spread(result.quantile("0.999"))[1]).limit_denominator(10**6)
+            _, middle, high = spread(result.quantile("0.999"))
+            last = high if result.kind == "interval" else middle
+            end = Fraction(1.25 * last).limit_denominator(10**6)
             end = min(Fraction(1), end if end > 0 else Fraction(1, 10))
     if split := _split(result):
         unit = Fraction(math.gcd(split.train, split.objects), split.gap_scale)

@@ -38,6 +38,17 @@ class Document(ABC):
         """``to_dict`` as strict JSON."""
         return json.dumps(self.to_dict(), allow_nan=False)
 
+    def to_html(self) -> str:
+        """One page that needs no other file: the answer, then the pictures, then the tables."""
+        from combo_bounds.report._html import render_page
+
+        return render_page(self)
+
+    def _repr_html_(self) -> str:
+        from combo_bounds.report._html import render_fragment
+
+        return render_fragment(self._blocks(), self)
+
     def __repr__(self) -> str:
         return render_text(self._blocks())
 

@@ -51,6 +51,11 @@ class Criterion:
     witness: Witness | None
     train_size: int
 
+    def _repr_html_(self) -> str:
+        from combo_bounds.report._notebook import criterion_html
+
+        return criterion_html(self)
+
 
 def cube_criterion(family: AnyFamily, train_size: TrainSize = None) -> Criterion:
     """Whether pessimistic ERM chooses a exactly when X_a is in train and X′_a is in test.

@@ -86,6 +86,11 @@ class ConnectivityGraph:
     def _where_zero(self, degrees: tuple[int, ...]) -> tuple[str, ...]:
         return tuple(name for name, n in zip(self.matrix.algorithms, degrees, strict=True) if not n)
 
+    def _repr_html_(self) -> str:
+        from combo_bounds.report._notebook import graph_html
+
+        return graph_html(self)
+
     def __repr__(self) -> str:
         return f"<ConnectivityGraph: {len(self.matrix):,} algorithms, {self.edge_count:,} edges>"
 
