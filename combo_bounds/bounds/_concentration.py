@@ -6,13 +6,19 @@ from typing import TypeAlias
 
 from combo_bounds.bounds._assumptions import assume_equal_halves, setting
 from combo_bounds.bounds._expected import hypergeometric_sharp
-from combo_bounds.core._counts import binomial_sum
 from combo_bounds.core._errors import InputError
 from combo_bounds.core._family import AnyFamily
 from combo_bounds.core._limits import MAX_DIGITS, MAX_OBJECTS
 from combo_bounds.core._matrix import remembered
 from combo_bounds.core._numbers import Rational, read_eps, read_integer, read_level, read_rational
-from combo_bounds.core._precision import Context, Real, just_above, new_context, to_real
+from combo_bounds.core._precision import (
+    Context,
+    Real,
+    just_above,
+    log_sauer_bound,
+    new_context,
+    to_real,
+)
 from combo_bounds.core._results import UpperBound
 from combo_bounds.core._split import TrainSize
 from combo_bounds.laws._exact import exact
@@ -106,9 +112,9 @@ def _terms(
         if max_errors is not None or eof_max != "bound":
             raise InputError("max_errors and eof_max need a family, and not a vc_dimension")
         train = read_integer(train_size, "the train size", 1, MAX_OBJECTS)
-        size = binomial_sum(2 * train, read_integer(vc_dimension, "the VC dimension", 0))
         mp = new_context(digits, 4 * _SPARE_DIGITS)
-        finite_class = just_above(mp.sqrt(2 * mp.log(size) / train), digits, _SPARE_DIGITS)
+        log_size = log_sauer_bound(mp, 2 * train, read_integer(vc_dimension, "the VC dimension", 0))
+        finite_class = just_above(mp.sqrt(2 * log_size / train), digits, _SPARE_DIGITS)
         return _Terms(finite_class, 2 * train, train, "")
 
     whole, split = setting(family, train_size)

@@ -1,9 +1,10 @@
-"""Arbitrary precision in private mpmath contexts, and the ₂F₁ factor φ."""
+"""Arbitrary precision in private mpmath contexts, Sauer's sum, and the ₂F₁ factor φ."""
 
 import math
 from fractions import Fraction
 from typing import Any, TypeAlias
 
+from combo_bounds.core._counts import binomial_sum
 from combo_bounds.core._limits import MAX_DIGITS
 from combo_bounds.core._numbers import read_integer
 
@@ -12,6 +13,7 @@ Real: TypeAlias = Any
 
 _MARGIN_BITS = 40
 _GUARD_BITS = 80
+_QUICK_TERMS = 2_000
 
 
 def read_digits(digits: int) -> int:
@@ -45,6 +47,14 @@ def just_above(value: Real, digits: int, spare_digits: int = 0) -> Fraction:
     """``value`` raised by a margin that exceeds the rounding error of ``new_context(digits)``."""
     computed = to_fraction(value)
     return computed + abs(computed) / 2 ** (digit_bits(digits) + 3 * spare_digits)
+
+
+def log_sauer_bound(mp: Context, n: int, vc_dimension: int) -> Real:
+    """ln Σ_{i≤V} C(n,i). A long sum gives way to its bound n·H(V/n), with H the binary entropy."""
+    if min(n, vc_dimension) <= _QUICK_TERMS:
+        return mp.log(binomial_sum(n, vc_dimension))
+    p = mp.mpf(min(2 * vc_dimension, n)) / (2 * n)
+    return -n * (p * mp.log(p) + (1 - p) * mp.log1p(-p))
 
 
 def phi(context: Context, errors: int, train: int, z: Real) -> Real:

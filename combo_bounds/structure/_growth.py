@@ -7,6 +7,7 @@ import numpy as np
 
 from combo_bounds.core._bits import Array, group_equal_rows, pack
 from combo_bounds.core._budget import limited, share, spend
+from combo_bounds.core._counts import binomial_sum
 from combo_bounds.core._errors import LimitError
 from combo_bounds.core._family import AnyFamily, as_matrix
 from combo_bounds.core._numbers import read_integer
@@ -50,15 +51,6 @@ def growth_function(
             with suppress(LimitError):
                 search.settle()
     return between(search.low, search.high)
-
-
-def binomial_sum(n: int, most: int) -> int:
-    """Σ C(n,i) over i ≤ ``most``."""
-    total = term = 1
-    for i in range(min(n, most)):
-        term = term * (n - i) // (i + 1)
-        total += term
-    return total
 
 
 class _GrowthSearch:
