@@ -1,7 +1,7 @@
 """The entropy of a family and the bound on EOF_max that it gives (Zhivotovskiy, 2013)."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TypeAlias
@@ -56,7 +56,7 @@ def family_entropy(
     matrix = as_matrix(family)
     names = [*matrix.algorithms, *[None] * (min(matrix.errors) > 0)]
     named = isinstance(measure, str)
-    if named and measure not in ("uniform", "optimal"):
+    if not isinstance(measure, Iterable) or (named and measure not in ("uniform", "optimal")):
         raise InputError(f"the measure must be 'uniform', 'optimal' or weights, not {measure!r}")
     weights = [1] * len(names) if named else _read_weights(matrix, names, measure)
     with limited(time_limit):

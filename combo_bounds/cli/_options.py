@@ -12,12 +12,14 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from combo_bounds.cli._cluster import connected
+from combo_bounds.core._counts import binomial_sum
 from combo_bounds.core._errors import InputError
 from combo_bounds.core._family import AnyFamily, as_matrix
 from combo_bounds.core._limits import DEFAULT_MEMORY_GB
 from combo_bounds.core._matrix import LossMatrix, algorithm_positions
+from combo_bounds.core._numbers import read_integer
 from combo_bounds.families._catalogue import looks_like_family, parse
-from combo_bounds.io._pairs import read_pairs
+from combo_bounds.io._pairs import read_weights
 from combo_bounds.io._read import read_matrix
 from combo_bounds.report._analyze import blank_report
 from combo_bounds.report._bounds_section import Extras
@@ -59,6 +61,18 @@ class Input:
     encoding: Annotated[str, reading("NAME", "Such as cp1251 or utf-16.")] = "utf-8-sig"
     header: Annotated[bool | None, reading(None, "Whether the table has a header line.")] = None
     names: Annotated[bool | None, reading(None, "Whether its first column holds names.")] = None
+    missing: Annotated[
+        str | None, reading("errors|drop", "Count missing cells as errors, or drop their objects.")
+    ] = None
+    threshold: Annotated[str | None, reading("T", "Read scores of at least T as 1.")] = None
+    labels: Annotated[
+        str | None, reading("COLUMN", "The true labels; the other columns are predictions.")
+    ] = None
+    algorithm_column: Annotated[str | None, reading("COLUMN", "Of a long table.")] = None
+    object_column: Annotated[str | None, reading("COLUMN", "Of a long table.")] = None
+    value_column: Annotated[str | None, reading("COLUMN", "Of a long table.")] = None
+    sheet: Annotated[str | None, reading("NAME", "Of an xlsx workbook.")] = None
+    variable: Annotated[str | None, reading("NAME", "Of an .npz or .mat file.")] = None
     top: Annotated[int | None, reading("N", "Keep the N best algorithms.")] = None
     max_errors: Annotated[int | None, reading("M", "Keep those with at most M errors.")] = None
 
@@ -148,10 +162,23 @@ class BoundOptions:
         measure: dict[str | None, str] | None = None
         if self.measure is not None:
             names = algorithm_positions(matrix)
-            pairs = read_pairs(self.measure, [*names, ERROR_FREE], "weight", encoding)
-            measure = {n if n in names else None: w.replace(",", ".") for n, w in pairs.items()}
+            weights = read_weights(self.measure, [*names, ERROR_FREE], encoding)
+            measure = {name if name in names else None: w for name, w in weights.items()}
+        if self.vc_dimension is not None:
+            _check_vc_dimension(matrix, self.vc_dimension)
         given = self.eof_max, self.vc_dimension, self.alpha, self.beta, self.contributions
         return Extras(measure, *given, stability=True)
+
+
+def _check_vc_dimension(matrix: LossMatrix, given: int) -> None:
+    """Refuse a dimension that the matrix itself disproves by Sauer's lemma."""
+    enough = min(read_integer(given, "the VC dimension", 0), len(matrix).bit_length())
+    most = binomial_sum(len(matrix.objects), enough)
+    if len(matrix) > most:
+        raise InputError(
+            f"the VC dimension is more than {given}: that allows at most {most:,} of the "
+            f"{len(matrix):,} distinct algorithms"
+        )
 
 
 def spread_groups(command: Callable[..., None]) -> Callable[..., None]:

@@ -1,11 +1,14 @@
 """A two-column file that gives a value, such as a group or a weight, to each of some names."""
 
 import csv
+import re
 from collections.abc import Collection
 
 from combo_bounds.core._errors import InputError
 from combo_bounds.io._rows import filled_width
 from combo_bounds.io._source import open_lines, path_text
+
+_MAY_BE_THOUSANDS = re.compile(r"\+?[1-9]\d{0,2}[.,]\d{3}")
 
 
 def read_pairs(path: str, names: Collection[str], what: str, encoding: str) -> dict[str, str]:
@@ -34,5 +37,23 @@ def read_pairs(path: str, names: Collection[str], what: str, encoding: str) -> d
             raise InputError(f"{where}, line {line} gives {name} a second {what}, {value!r}")
     if not pairs:
         example = next(iter(names))
-        raise InputError(f"{where} has no line with a known name, such as {example}, and a {what}")
+        raise InputError(f"{where} has no line with a known name, such as {example}, then a {what}")
     return pairs
+
+
+def read_weights(path: str, names: Collection[str], encoding: str) -> dict[str, str]:
+    """Each name's weight, with a decimal point where the file has a decimal comma.
+
+    A number such as 1,250 is read only if the other weights show that its mark is the decimal one.
+    """
+    weights = read_pairs(path, names, "weight", encoding)
+    plain = "".join(w for w in weights.values() if not _MAY_BE_THOUSANDS.fullmatch(w))
+    decimal_marks = set(plain) & set(".,") or {"."}
+    for name, weight in weights.items():
+        if _MAY_BE_THOUSANDS.fullmatch(weight) and {weight[-4]} != decimal_marks:
+            whole, part = weight[:-4], weight[-3:]
+            raise InputError(
+                f"{path_text(path)} gives {name} the weight {weight}, which is ambiguous; "
+                f"write {whole}{part} or {whole}.{part}0"
+            )
+    return {name: weight.replace(",", ".") for name, weight in weights.items()}
