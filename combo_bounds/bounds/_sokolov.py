@@ -99,9 +99,9 @@ def _useful_pairs(matrix: LossMatrix, minimal: Array) -> Iterator[tuple[tuple[in
 
     With c = 0 or c ≥ b the term is no less than the splitting–connectivity term.
     """
-    errors, lowest = np.array(matrix.errors), matrix.array[minimal].astype(np.float32)
-    row_seconds = 1e-5 + len(lowest) * (1.5e-8 + 3e-11 * len(matrix.objects))
+    row_seconds = 1e-5 + int(minimal.sum()) * (1.5e-8 + 3e-11 * len(matrix.objects))
     require(len(matrix) * row_seconds)
+    errors, lowest = np.array(matrix.errors), matrix.array[minimal].astype(np.float32)
     most = int(errors[minimal].max())
     step = max(1, _PAIRS_AT_ONCE // max(len(lowest), len(matrix.objects)))
     for start in range(0, len(matrix), step):

@@ -183,7 +183,11 @@ def _largest_jump(rows: Array, matrix: LossMatrix, shuffled: Array) -> tuple[int
     lost, gained = (
         matrix.array[np.ix_(near, side)].astype(np.int64) for side in (leaving, joining)
     )
-    swapped = keys[:, None, None] + (objects + 1) * (gained[:, None, :] - lost[:, :, None])
-    jumps = np.abs(_winning_gaps(swapped, objects) - _winning_gaps(keys[:, None], objects))
+    spend(3e-9 * lost.size * len(joining))
+    step, least = _KEYS_AT_ONCE // _SWAPPED_OBJECTS**2, []
+    for part in (slice(start, start + step) for start in range(0, len(near), step)):
+        change = gained[part, None, :] - lost[part, :, None]
+        least.append((keys[part, None, None] + (objects + 1) * change).min(axis=0))
+    jumps = np.abs(_winning_gaps(np.array(least), objects) - _winning_gaps(keys[:, None], objects))
     i, j = np.unravel_index(jumps.argmax(), jumps.shape)
     return int(jumps[i, j]), train, np.array([leaving[i], joining[j]])

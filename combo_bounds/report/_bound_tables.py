@@ -40,6 +40,8 @@ def bound_tables(bounds: Bounds, settings: Settings, brief: bool) -> Iterator[Bl
         yield _table(group, bounds, settings, said)
     if isinstance(bounds.stability, Stability):
         yield Paragraph(list(_stability_lines(bounds.stability)))
+    elif bounds.stability and bounds.stability.kind == "skipped":
+        yield Paragraph([f"Sampling α and β: skipped, as {bounds.stability.reason}."])
     for level, bound in bounds.test_error.items():
         yield Paragraph([_test_error_line(level, bound)])
     for eps, by_key in bounds.contributions.items():
