@@ -28,7 +28,7 @@ from combo_bounds.core._budget import (
 from combo_bounds.core._counts import Urn
 from combo_bounds.core._errors import LimitError
 from combo_bounds.core._family import AnyFamily, as_matrix
-from combo_bounds.core._limits import DEFAULT_MEMORY_GB
+from combo_bounds.core._limits import DEFAULT_MEMORY_GB, MAX_OBJECTS
 from combo_bounds.core._matrix import with_reading
 from combo_bounds.core._numbers import read_positive
 from combo_bounds.core._results import Interval
@@ -48,6 +48,7 @@ from combo_bounds.structure._weights import splitting_connectivity_weights
 T = TypeVar("T")
 
 _SCALE_BITS = 192
+_NEGLIGIBLE = 2.0**-_SCALE_BITS / (2 * MAX_OBJECTS)
 _GRAPH_SECONDS = 3.0
 _FIRST_EXACT_SECONDS = 1.5
 _LAST_EXACT_SECONDS = 1e6
@@ -187,14 +188,28 @@ class _Run:
             alike[urn, matrix.errors[a], a if a in self._refined else None].append(a)
         rows = []
         for (urn, m, refined), algorithms in alike.items():
-            support = Urn(split.objects, m, split.train).support
-            cells = urn_table(urn, split, support)
+            alone = Urn(split.objects, m, split.train)
+            cells = urn_table(alone, split, alone.support)
+            kept = _worth_keeping(cells)
+            if urn != alone:  # a smaller count may still be rounded to a larger float
+                cells = np.minimum(cells, urn_table(urn, split, alone.support))
             if refined is not None:
                 cells = np.minimum(cells, self._refined[refined])
-            weights = list(map(int, np.ceil(np.ldexp(cells, _SCALE_BITS)).tolist()))
-            rows.append(Row(algorithms, m, split, support, weights))
+            weights = list(map(int, np.ceil(np.ldexp(cells[kept], _SCALE_BITS)).tolist()))
+            rows.append(Row(algorithms, m, split, (kept + alone.support.start).tolist(), weights))
         return Table(matrix.algorithms, rows, 1 << _SCALE_BITS)
 
 
+def _worth_keeping(cells: Array) -> Array:
+    """The positions of all cells but those inside a run of negligible ones.
+
+    A whole run weighs less than the one unit to which each of its ends is rounded up. Its mass can
+    be moved to either end, so pouring from above and from below both stay on the safe side.
+    """
+    matters = np.pad(cells > _NEGLIGIBLE, 1, constant_values=True)
+    return np.flatnonzero(matters[:-2] | matters[1:-1] | matters[2:])
+
+
 def _units(seconds: float) -> int:
-    return math.ceil(seconds * WORK_PER_SECOND)
+    """At least 1, or a run that stopped before a free step could not be told from one after it."""
+    return max(1, math.ceil(seconds * WORK_PER_SECOND))

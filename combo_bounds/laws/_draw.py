@@ -101,7 +101,10 @@ def number_groups(matrix: LossMatrix, groups: Groups) -> Array:
         others = f", nor have {len(missing) - 1:,} more" if missing[1:] else ""
         raise InputError(f"the object {missing[0]!r} has no group{others}")
     numbers: dict[Hashable, int] = {}
-    return np.array([numbers.setdefault(label, len(numbers)) for label in labels])
+    try:
+        return np.array([numbers.setdefault(label, len(numbers)) for label in labels])
+    except TypeError as error:
+        raise InputError(f"a group label must be a name or a number: {error}") from None
 
 
 def outcome_table(matrix: LossMatrix, outcomes: Outcomes) -> Table:

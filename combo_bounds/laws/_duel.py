@@ -216,13 +216,15 @@ class Duel:
 
     def wins(self, arithmetic: Arithmetic) -> tuple[Array, Array, Array]:
         """The weight of the wins by the two sides' sizes, and each side's total by its size."""
+        from combo_bounds.laws._duel_kernel import transposed_product
+
         other = self.other.tabulate(arithmetic)
         other_totals = other.sum(axis=0)
         beaten = self._beaten(other, arithmetic)
         del other
         own = self.own.tabulate(arithmetic)
         if not arithmetic.modulus:
-            return own.T @ beaten, own.sum(axis=0), other_totals
+            return transposed_product(own, beaten), own.sum(axis=0), other_totals
         joined = np.zeros((own.shape[1], beaten.shape[1]))
         for start in range(0, len(own), _EXACT_TERMS):
             part = slice(start, start + _EXACT_TERMS)

@@ -54,3 +54,23 @@ def add_block(
         flat = target.reshape(-1)
         for i in range(len(flat)):
             flat[i] -= np.floor(flat[i] * inverse) * modulus
+
+
+@njit(nogil=True, cache=True)
+def transposed_product(left: Array, right: Array) -> Array:
+    """``left.T @ right``, added in a fixed order. BLAS rounds differently on more threads."""
+    product = np.zeros((left.shape[1], right.shape[1]))
+    whole = len(left) - len(left) % 4
+    for row in range(0, whole, 4):
+        w, x, y, z = right[row], right[row + 1], right[row + 2], right[row + 3]
+        for i in range(len(product)):
+            a, b, c, d = left[row, i], left[row + 1, i], left[row + 2, i], left[row + 3, i]
+            if a or b or c or d:
+                into = product[i]
+                for j in range(len(into)):
+                    into[j] += (a * w[j] + b * x[j]) + (c * y[j] + d * z[j])
+    for row in range(whole, len(left)):
+        for i in range(len(product)):
+            for j in range(product.shape[1]):
+                product[i, j] += left[row, i] * right[row, j]
+    return product

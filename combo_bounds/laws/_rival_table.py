@@ -22,16 +22,24 @@ _ROUNDING = 2.0**-52
 _UNDERFLOW = 2.0**-800
 """Far more than all that can be lost below the range of floats."""
 _WORTH_REFINING = 2.0**-200
+_LONG_LAW = 1 << 15
+"""Few laws of this length are remembered, as each can take 16 MB."""
 
 
-@lru_cache(maxsize=256)
 def _binomial_law(n: int, train: int, test: int) -> Array:
+    return (_short_laws if n < _LONG_LAW else _long_laws)(n, train, test)
+
+
+def _computed_law(n: int, train: int, test: int) -> Array:
     """Bin(n, ℓ/L), by ratios outward from the mode. Each entry has been rounded under 8n times."""
     mode, j = (n + 1) * train // (train + test), np.arange(n, dtype=float)
     up, down = (n - j) * train, (j + 1) * test  # exact, as both stay below 2⁵³
     above, below = np.cumprod(up[mode:] / down[mode:]), np.cumprod((down / up)[:mode][::-1])
     law = np.concatenate([below[::-1], [1.0], above])
     return law / law.sum()
+
+
+_short_laws, _long_laws = lru_cache(256)(_computed_law), lru_cache(4)(_computed_law)
 
 
 def _at(n: int, split: Split, drawn: Array) -> Array:
@@ -95,6 +103,8 @@ def _gauss_rule(rivals: int) -> list[tuple[float, float]]:
 
 def rival_table(duel: Duel, errors: int, arithmetic: Likelihood) -> Array:
     """For each s that the algorithm can have: at least P[it wins the duel with s train errors]."""
+    from combo_bounds.laws._duel_kernel import transposed_product
+
     split = arithmetic.split
     wins, own_totals, other_totals = duel.wins(arithmetic)
     losses = np.outer(own_totals, other_totals) - wins
@@ -106,8 +116,8 @@ def rival_table(duel: Duel, errors: int, arithmetic: Likelihood) -> Array:
     wanted = np.flatnonzero(alone > _WORTH_REFINING)
     shared_errors = errors - duel.own.objects
     shared_correct = split.objects - errors - duel.other.objects
-    own = _at(shared_errors, split, s[wanted, None] - duel.own.sizes[-1])
+    own = _at(shared_errors, split, s[wanted] - np.array(duel.own.sizes[-1])[:, None])
     other = _at(shared_correct, split, split.train - s[wanted, None] - duel.other.sizes[-1])
     size_is_right = _at(split.objects, split, np.array(split.train))
-    table[wanted] -= ((own @ losses) * other).sum(axis=1) / size_is_right
+    table[wanted] -= (transposed_product(own, losses) * other).sum(axis=1) / size_is_right
     return table
