@@ -1,0 +1,92 @@
+"""Processes and a Dask cluster on loopback give the very result of a local run."""
+
+import multiprocessing
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from unittest.mock import patch
+
+import numpy as np
+import pytest
+from command_line import document, refusal, run
+
+import combo_bounds as cb
+
+
+def correlated(algorithms, objects):
+    random = np.random.default_rng(0)
+    common = random.random(objects) < 0.3
+    return cb.LossMatrix(common ^ (random.random((algorithms, objects)) < 0.15))
+
+
+CASES = {
+    "sample": (correlated(14, 200), {"splits": 200_000, "method": "randomized"}),
+    "exact": (correlated(30, 24), {"engine": "enumeration", "work": 100_000}),
+    "certify": (correlated(14, 200), {"work": 250}),
+}
+
+
+def numbers(result):
+    return result.work, result.eof, result.ccv, result.tail(), dict(result.selection)
+
+
+@pytest.fixture(scope="module")
+def pool():
+    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as executor:
+        yield executor
+
+
+def local_cluster(workers):
+    """Bound to loopback alone, on ports that the system picks."""
+    return pytest.importorskip("distributed").LocalCluster(
+        n_workers=workers,
+        threads_per_worker=2,
+        host="127.0.0.1",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+    )
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with local_cluster(1) as started:
+        yield started
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_processes_give_the_local_result(name, pool):
+    (matrix, options), compute = CASES[name], getattr(cb, name)
+    with patch.object(pool, "submit", wraps=pool.submit) as submit:
+        remote = compute(matrix, executor=pool, jobs=3, **options)
+    assert submit.called
+    assert numbers(remote) == numbers(compute(matrix, jobs=1, **options))
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_cluster_gives_the_local_result(name, cluster, tmp_path):
+    (matrix, options), path = CASES[name], tmp_path / "models.csv"
+    cb.write_matrix(matrix, path)
+    command = [name, path, *(f"--{option}={value}" for option, value in options.items())]
+    before = cluster.scheduler.n_tasks
+    remote = document(*command, "--scheduler", cluster.scheduler_address)
+    assert cluster.scheduler.n_tasks > before
+    assert remote == document(*command, "--jobs", 1)
+
+
+def test_a_cluster_with_no_workers_is_refused():
+    with local_cluster(0) as empty:
+        outcome = run("sample", "-", "--scheduler", empty.scheduler_address, stdin="0,1\n1,0\n")
+    assert outcome.status == 2
+    assert "has no workers" in outcome.stderr
+
+
+def test_an_unreachable_scheduler_is_explained():
+    pytest.importorskip("distributed")
+    with patch("distributed.Client", side_effect=OSError("timed out")):
+        message = refusal(2, "sample", "-", "--scheduler", "mocked", stdin="0,1\n1,0\n")
+    assert "cannot reach a Dask scheduler at mocked: timed out" in message
+
+
+def test_a_missing_extra_is_explained():
+    with patch.dict(sys.modules, distributed=None):
+        message = refusal(2, "sample", "-", "--scheduler", "mocked", stdin="0,1\n1,0\n")
+    assert "needs Dask" in message
