@@ -6,10 +6,10 @@ from typing import TypeAlias
 
 from combo_bounds.bounds._assumptions import assume_equal_halves, setting
 from combo_bounds.bounds._expected import hypergeometric_sharp
-from combo_bounds.core._errors import InputError
+from combo_bounds.core._errors import InputError, LimitError
 from combo_bounds.core._family import AnyFamily
 from combo_bounds.core._limits import MAX_DIGITS, MAX_OBJECTS
-from combo_bounds.core._matrix import remembered
+from combo_bounds.core._matrix import LossMatrix, remembered
 from combo_bounds.core._numbers import Rational, read_eps, read_integer, read_level, read_rational
 from combo_bounds.core._precision import (
     Context,
@@ -21,7 +21,7 @@ from combo_bounds.core._precision import (
 )
 from combo_bounds.core._results import UpperBound
 from combo_bounds.core._split import TrainSize
-from combo_bounds.laws._exact import exact
+from combo_bounds.laws._exact import OutOfReach, exact
 
 EofMax: TypeAlias = Rational | UpperBound
 
@@ -129,11 +129,7 @@ def _terms(
             raise InputError(f"eof_max must bound eof_max, and this bounds {eof_max.target}")
         mean = eof_max.value
     elif eof_max == "exact":
-        mean = remembered(
-            matrix,
-            "eof_max",
-            lambda: exact(matrix, method="max-gap", quantities=["eof"]).eof,
-        )
+        mean = remembered(matrix, "eof_max", lambda: _exact_eof_max(matrix))
     elif eof_max == "bound":
         precise = min(digits + _SPARE_DIGITS, MAX_DIGITS)
         mean = remembered(
@@ -144,3 +140,10 @@ def _terms(
     elif (mean := read_rational(eof_max, "eof_max, unless it is 'exact' or 'bound',")) < 0:
         raise InputError(f"eof_max is never negative, and {eof_max} was given")
     return _Terms(mean, max(matrix.errors), split.train, "" if matrix is whole else "subfamily_")
+
+
+def _exact_eof_max(matrix: LossMatrix) -> Fraction:
+    try:
+        return exact(matrix, method="max-gap", quantities=["eof"]).eof
+    except OutOfReach as error:
+        raise LimitError(f"the exact EOF_max is out of reach: {error.cause}") from None
