@@ -35,6 +35,9 @@ CHERNOFF = {
 """The table that each sums, and whether it has coshˡ in place of coshᵐ."""
 
 BALANCED = balanced_matrices().map(lambda rows: (rows, len(rows[0]) // 2))
+ASSUME_MORE = {"entropy_uniform", "entropy", "stability"}
+"""The bounds for which a balanced problem is not enough."""
+FITS_ALL = rows_of([{0}, {0, 1}, {2, 3}], 8)
 PAIR = [[1, 1, 1, 1, 0, 0, 0, 0, 0, 0], [1, 1, 0, 0, 1, 1, 1, 0, 0, 0]]
 each_entry = pytest.mark.parametrize("entry", CATALOGUE, ids=lambda entry: entry.key)
 
@@ -98,7 +101,14 @@ def arb_phi(m, train, z):
 
 
 def test_the_catalogue_lists_every_public_bound():
-    assert sorted(entry.key for entry in CATALOGUE) == sorted(bounds.__all__)
+    """But for those on other targets, and ``rivals``, which reports take from ``certify``."""
+    returns_a_bound = {
+        name
+        for name in bounds.__all__
+        if getattr(bounds, name).__annotations__.get("return") is cb.UpperBound
+    }
+    apart = {"concentration_gap", "invert", "rivals", "stability_tail", "stability_test_error"}
+    assert {entry.key for entry in CATALOGUE} | apart == returns_a_bound
 
 
 @pytest.mark.parametrize("cases", [problems(max_objects=7), BALANCED], ids=["any", "balanced"])
@@ -111,7 +121,7 @@ def test_every_bound_dominates_brute_force(cases, data):
     for entry in CATALOGUE:
         for eps in gaps if entry.quantity == "tail" else [None]:
             bound = evaluate(entry, matrix, train, eps)
-            assert bound or cases is not BALANCED
+            assert bound or cases is not BALANCED or entry.key in ASSUME_MORE
             for law in (laws[method] for method in entry.methods if bound):
                 truth = getattr(law, entry.quantity) if eps is None else law.tail(eps)
                 assert truth <= bound.value, entry.key
@@ -122,10 +132,13 @@ def test_every_bound_dominates_brute_force(cases, data):
 )
 def test_bounds_for_erm_are_false_for_max_gap_and_say_so(entry):
     rows, eps = rows_of([range(m) for m in range(5)], 8), Fraction(1, 2)
+    if entry.key == "stability":  # ERM always has the gap 1/4 here, and max-gap reaches 1/2
+        rows = rows_of([*combinations(range(8), 1), range(6)], 8)
     law = brute_force.Law(rows, 4, "max-gap")
     truth = law.tail(eps) if entry.quantity == "tail" else getattr(law, entry.quantity)
     assert evaluate(entry, rows, 4, eps).value < truth
-    with pytest.raises(cb.AssumptionError, match=f"max-gap; see {entry.for_other_methods}"):
+    pointer = f"; see {entry.for_other_methods}" if entry.for_other_methods else ""
+    with pytest.raises(cb.AssumptionError, match=f"max-gap{pointer}$"):
         entry.assume_covers("max-gap")
 
 
@@ -161,7 +174,62 @@ def test_tail_bounds_are_the_sums_that_define_them(problem, eps):
 def test_with_mass_one_the_bounds_are_the_truth(rows):
     law = brute_force.Law(rows, len(rows[0]) // 2)
     assert bounds.pessimistic_erm_sharp(rows).value == law.eof
+    assert bounds.splitting_connectivity_ccv(rows).value == law.ccv
     assert all(bounds.splitting_connectivity(rows, v).value == law.tail(v) for v in law.gaps)
+
+
+@given(problems())
+def test_the_ccv_bound_is_the_sum_that_defines_it(problem):
+    rows, train = problem
+    objects, table = len(rows[0]), brute_force.weights(*problem, brute_force.upper_and_inferiority)
+    # The test error rate is (m + ℓδ)/L.
+    expected = sum(weight * (m + train * delta) / objects for (m, delta), weight in table.items())
+    assert bounds.splitting_connectivity_ccv(rows, train_size=train).value == expected
+
+
+@settings(max_examples=15)
+@given(problems(max_objects=12) | BALANCED, st.sampled_from(["0.01", "1/2", "0.8", "0.95"]))
+def test_an_inverse_is_the_least_gap_whose_bound_beyond_it_is_small_enough(problem, level):
+    rows, train = problem
+    matrix = cb.LossMatrix(rows)
+    gaps = sorted({delta for _, delta in brute_force.weights(rows, train, brute_force.no_sets)})
+    for entry in CATALOGUE:
+        if entry.quantity == "tail" and evaluate(entry, matrix, train, 0):
+            beyond = [evaluate(entry, matrix, train, v).value for v in gaps[1:]] + [0]
+            least = next(v for v, p in zip(gaps, beyond, strict=True) if p <= 1 - Fraction(level))
+            found = bounds.invert(entry.function, rows, level, train_size=train)
+            assert (found.value, found.target) == (least, "quantile"), entry.key
+
+
+@settings(max_examples=15)
+@given(problems(), st.fractions(-1, 1, max_denominator=8))
+def test_contributions_add_up_to_the_bound_and_to_the_truth(problem, eps):
+    rows, train = problem
+    shares = brute_force.Law(rows, train).tail_shares(eps)
+    for entry in (entry for entry in CATALOGUE if entry.terms):
+        parts = bounds.contributions(entry.key, rows, eps, train_size=train).values()
+        assert sum(part.term for part in parts) == evaluate(entry, rows, train, eps).value
+        assert [part.true for part in parts] == shares
+        assert all(part.true <= part.term for part in parts)
+
+
+def test_inverses_and_contributions_refuse_what_they_cannot_use():
+    with pytest.raises(cb.InputError, match="finite_class is not one of the bounds on Q: vc, "):
+        bounds.invert(bounds.finite_class, PAIR)
+    with pytest.raises(cb.InputError, match="concentration is not a sum over algorithms"):
+        bounds.contributions("concentration", PAIR)
+    with pytest.raises(cb.InputError, match="another family or train size"):
+        bounds.contributions("vc", PAIR, train_size=3, truth=cb.exact(PAIR))
+    with pytest.raises(cb.AssumptionError, match="sokolov does not cover the method max-gap"):
+        bounds.contributions("sokolov", PAIR, truth=cb.exact(PAIR, method="max-gap"))
+
+
+def test_what_a_matrix_remembers_does_not_leak_between_questions():
+    rows = rows_of([{0}, {0, 1}, {1, 2, 3}, {2, 4, 5}, {0, 6}, {3, 7, 8}], 12)
+    matrix = cb.LossMatrix(rows)
+    for train, eps in [(6, "0.4"), (3, "0.4"), (6, "-0.2"), (9, "0.1"), (3, "0"), (6, "0.1")]:
+        for entry in CATALOGUE:
+            assert evaluate(entry, matrix, train, eps) == evaluate(entry, rows, train, eps)
 
 
 @settings(max_examples=15)
@@ -171,7 +239,11 @@ def test_shuffling_changes_no_bound(problem, random):
     columns = random.sample(range(len(rows[0])), len(rows[0]))
     shuffled = [[row[x] for x in columns] for row in random.sample(rows, len(rows))]
     for entry in CATALOGUE:
-        assert evaluate(entry, shuffled, train, "0.2") == evaluate(entry, rows, train, "0.2")
+        one, other = (evaluate(entry, family, train, "0.2") for family in (rows, shuffled))
+        if one and entry.key == "entropy":  # the solver's path depends on the order
+            assert float(one) == pytest.approx(float(other), rel=1e-6)
+        else:
+            assert one == other
     verdicts = [cb.cube_criterion(family, train) for family in (rows, shuffled)]
     assert len({(v.holds, v.mass, v.size_conditions_hold) for v in verdicts}) == 1
 
@@ -310,9 +382,9 @@ def test_phi_gives_the_moment_generating_function(m):
 
 @each_entry
 def test_the_global_precision_is_neither_read_nor_changed(entry):
-    expected = evaluate(entry, PAIR, 5, "0.2")
+    expected = evaluate(entry, FITS_ALL, 4, "0.4")
     with mpmath.workprec(7):
-        assert evaluate(entry, PAIR, 5, "0.2") == expected
+        assert expected and evaluate(entry, FITS_ALL, 4, "0.4") == expected
         assert mpmath.mp.prec == 7
 
 
@@ -328,6 +400,6 @@ def test_a_failed_assumption_names_its_cause_and_the_sharp_form(key):
 @each_entry
 def test_digits_are_checked_even_when_the_value_is_rational(entry):
     with pytest.raises(cb.InputError, match="digits must be at least 1"):
-        entry.function([[1, 0]], digits=0)
+        entry.function([[1, 0, 0, 0]], digits=0)
     with pytest.raises(cb.LimitError, match="the limit is 1,000"):
-        entry.function([[1, 0]], digits=1001)
+        entry.function([[1, 0, 0, 0]], digits=1001)

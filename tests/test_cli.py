@@ -195,7 +195,8 @@ def test_a_bound_that_does_not_apply_points_to_one_that_does(options, key, inste
     bounds = document("bounds", "-", *options, stdin=TABLE)["bounds"]["eof"]
     assert bounds[key]["kind"] == "not_applicable" and instead in bounds[key]["reason"]
     assert bounds[instead]["kind"] == "upper_bound"
-    assert bounds[key]["reason"] in words(output("bounds", "-", *options, stdin=TABLE))
+    cause = bounds[key]["reason"].removeprefix(key)
+    assert f":{cause}" in words(output("bounds", "-", *options, stdin=TABLE))
 
 
 def test_no_ratio_to_a_true_value_of_zero():

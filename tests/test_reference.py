@@ -43,7 +43,7 @@ def test_overfitting(case, matrix, method):
 
 
 def test_bounds_on_expected_overfitting(case, matrix):
-    for key in sorted(case["eof_bounds"].keys() - {"entropy_uniform"}):
+    for key in case["eof_bounds"]:
         bound, expected = getattr(cb.bounds, key), case["eof_bounds"][key]
         if expected is None:
             with pytest.raises(cb.AssumptionError, match=key):
@@ -51,6 +51,12 @@ def test_bounds_on_expected_overfitting(case, matrix):
         else:
             value = bound(matrix, train_size=case["train_size"], digits=20).value
             assert abs(value - Fraction(expected)) <= Fraction(expected) / 10**19, key
+
+
+@pytest.mark.parametrize("name", [name for name in SMALL if SMALL[name].get("stability")])
+def test_stability(name):
+    found = cb.bounds.stability_constants([list(map(int, row)) for row in SMALL[name]["rows"]])
+    assert {"alpha": str(found.alpha), "beta": str(found.beta)} == SMALL[name]["stability"]
 
 
 def test_bounds_on_tails(case, matrix):
