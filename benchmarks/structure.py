@@ -63,7 +63,31 @@ def all_bounds(objects, errors, length):
     from combo_bounds.bounds._catalogue import CATALOGUE
 
     matrix = cb.families.monotone_chain(objects, errors, length).matrix()
-    return lambda: [entry.function(matrix, digits=DIGITS) for entry in CATALOGUE]
+    # The chain has too many errors for the entropy bounds, and too many objects for stability.
+    entries = [e for e in CATALOGUE if e.key not in ("entropy_uniform", "entropy", "stability")]
+    return lambda: [entry.function(matrix, digits=DIGITS) for entry in entries]
+
+
+def least_stability_constants(algorithms, objects):
+    import numpy as np
+
+    import combo_bounds as cb
+
+    rows = np.random.default_rng(0).integers(0, 2, (algorithms, objects), np.uint8)
+    return lambda: cb.bounds.stability_constants(rows)
+
+
+def every_half_split(algorithms, objects):
+    from itertools import combinations
+
+    import numpy as np
+
+    import combo_bounds as cb
+
+    rows = np.random.default_rng(0).integers(0, 2, (algorithms, objects), np.uint8)
+    trains = list(combinations(range(objects), objects // 2))
+    cb.exact(rows[:, trains[0]], jobs=1)
+    return lambda: [cb.exact(rows[:, train], quantities=["eof"], jobs=1).eof for train in trains]
 
 
 def one_hypergeometric_sum(objects, errors, length):
@@ -94,6 +118,11 @@ def pairs(quick):
     yield (
         call(f"All bounds to {DIGITS} digits, chain, {chain[0]:,} objects", all_bounds, *chain),
         call("One ₂F₁ sum", one_hypergeometric_sum, *chain),
+    )
+    shape = 30, 8 if quick else 16
+    yield (
+        call("Least α and β, {} × {}".format(*shape), least_stability_constants, *shape),
+        call("`exact` on each train set", every_half_split, *shape),
     )
     numpy = command("Importing NumPy", "-c", "import numpy")
     yield command("`import combo_bounds`", "-c", "import combo_bounds"), numpy
