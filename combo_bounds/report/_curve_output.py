@@ -49,4 +49,5 @@ def curve_grid(curve: Curve) -> Grid:
         ]
         for x, value in curve.points
     ]
-    return Grid([AXIS_WORDS[curve.x], quantity_words(curve), "kind"], rows)
+    meaning = "Each point is exact if that fitted the time limit, and otherwise an estimate."
+    return Grid([AXIS_WORDS[curve.x], quantity_words(curve), "kind"], rows, meaning=meaning)
