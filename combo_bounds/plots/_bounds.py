@@ -70,5 +70,5 @@ def bounds(report: Report, *, ax: "Axes | None" = None) -> "Axes":
 def _caption(bound: UpperBound, truth: Value) -> str:
     text, times = short_text(bound.value, 3, ROUND_CEILING), ratio(bound, truth)
     if bound.value == truth:
-        return f"{text} (equal)"
+        return "equal"
     return text if times is None else f"{text} (×{short_text(times, 3)})"

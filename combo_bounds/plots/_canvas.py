@@ -78,6 +78,7 @@ def text_width(text: str, size: float) -> float:
 def fitted(name: str, points: float, size: float = 9) -> str:
     """The name on one line, with its middle cut out if it is wider than ``points``."""
     whole = printable_text(name if len(name) <= 200 else name[:100] + name[-100:])
+    whole = whole.replace("\ufffe", r"\ufffe").replace("\uffff", r"\uffff")  # SVG forbids them
     text, kept = whole, min(len(whole), 80)
     while kept > 2 and (len(text) > 80 or text_width(text, size) > points):
         kept -= 1 + kept // 16

@@ -41,7 +41,9 @@ def curve(curve: Curve, *, label: str | None = None, ax: "Axes | None" = None) -
 
     ax = prepared(ax)
     earlier = sum(line.get_gid() == "curve" for line in ax.lines)
-    style = LINES[(earlier + 1) % len(LINES)] | ({} if earlier else {"linestyle": "-"})
+    style = dict(LINES[(1, 0, 3, 2, 4, 5)[earlier % len(LINES)]])  # blue first
+    if not earlier:
+        style["linestyle"] = "-"
     colour, marker = style["color"], "osD^v"[earlier % 5]
     ax.plot(x, middle, gid="curve", **style)
     if (low < high).any():

@@ -43,7 +43,7 @@ def graph(
     criterion: Criterion | None = None,
     *,
     max_algorithms: int = 100,
-    max_layers: int = 24,
+    max_layers: int = 16,
     time_limit: float | None = 2,
     ax: "Axes | None" = None,
 ) -> "Axes":
@@ -70,14 +70,16 @@ def graph(
     inside = np.isin(known._edges[:, :2], shown).all(axis=1)
     edges = [(a, b) for a, b, _ in known._edges[inside].tolist()]
     low, high = min(heights.values()), max(heights.values())
-    ax = prepared(ax, min(7.0, max(3.4, 1.8 + 0.42 * (high - low))))
+    ax = prepared(ax, min(6.0, max(3.4, 1.8 + 0.42 * (high - low))))
     width, height = room(ax)
     margin = max(0.45, 0.045 * (high - low))
     rise = height / (high - low + 2 * margin)
     x = columns(heights, edges, 1.15 * _DIAMETER / rise)
     places = {a: (x[a], heights[a]) for a in shown}
     pitch = 0.86 * width / (max(x.values()) + 1)
-    diameter = max(3.0, min(_DIAMETER, 0.9 * pitch, 0.75 * rise if edges else _DIAMETER))
+    points = np.array([complex(x[a] * pitch, heights[a] * rise) for a in shown])
+    gaps = np.abs(points[:, None] - points)
+    diameter = max(3.0, 0.8 * gaps[gaps > 0].min(initial=_DIAMETER / 0.8))
 
     segments = [(places[a], places[b]) for a, b in edges]
     ax.add_collection(LineCollection(segments, colors="#999999", linewidths=0.8, gid="edges"))

@@ -1,5 +1,6 @@
 """Where the vertices of a layered graph go from left to right."""
 
+import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
@@ -10,12 +11,14 @@ import numpy as np
 Edges: TypeAlias = Sequence[tuple[int, int]]
 
 _SWEEPS = 12
+_WIDEST_STAGGER = 8
 
 
 def columns(heights: Mapping[int, int], edges: Edges, clearance: float) -> dict[int, float]:
-    """Each vertex's x, at least 1 from any other that is within ``clearance`` of its height.
+    """Each vertex's x, in columns 1 apart. A vertex needs ``clearance`` in height.
 
-    The components stand side by side, and one goes above another where there is room.
+    The components stand side by side, and one goes above another where there is room. A narrow one
+    whose layers are too close to stand on one another is staggered.
 
     >>> columns({0: 5, 1: 6, 2: 6, 3: 7}, [(0, 1), (0, 2), (1, 3), (2, 3)], 0.5)
     {0: 0.5, 1: 0.0, 2: 1.0, 3: 0.5}
@@ -34,12 +37,16 @@ def columns(heights: Mapping[int, int], edges: Edges, clearance: float) -> dict[
         for a in networkx.dfs_preorder_nodes(graph, min(part, key=lambda a: (heights[a], a))):
             by_height[heights[a]].append(a)
         layers = _untangled([by_height[m] for m in sorted(by_height)], graph.adj)
-        width, left = max(map(len, layers)), 0
+        widest, left = max(map(len, layers)), 0
+        lanes = min(len(layers), math.ceil(clearance / 1.5))
+        lanes = lanes if lanes * widest <= _WIDEST_STAGGER else 1
+        width = lanes * widest
         while any(tops[x] + clearance > min(by_height) for x in range(left, left + width)):
             left += 1
         tops.update(dict.fromkeys(range(left, left + width), max(by_height)))
-        for layer in layers:
-            places.update({a: left + i + (width - len(layer)) / 2 for i, a in enumerate(layer)})
+        for level, layer in enumerate(layers):
+            start = left + level % lanes * widest + (widest - len(layer)) / 2
+            places.update({a: start + i for i, a in enumerate(layer)})
     return places
 
 

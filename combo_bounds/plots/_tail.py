@@ -100,7 +100,7 @@ def tail(
             **LINES[keys.index(key) % len(LINES)],
         )
     highest = max((max(points.values()) for points in curves.values()), default=0)
-    _scale(ax, [spread(value)[1] for value in truth.values()], highest, log)
+    _scale(ax, [spread(value)[1] for eps, value in truth.items() if eps], highest, log)
     ax.set(xlim=(0, float(places[-1])), xlabel="ε", ylabel="P[gap ≥ ε]")
     light_grid(ax)
     legend_below(ax, 2)

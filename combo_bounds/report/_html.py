@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import TYPE_CHECKING
 
+from combo_bounds.core._results import Estimate, Value
 from combo_bounds.core._version import __version__
 from combo_bounds.laws._result import Overfitting
-from combo_bounds.report._blocks import Block, Grid, Paragraph, kind_text, prose_number
+from combo_bounds.report._blocks import Block, Grid, Paragraph, kind_text, prose_number, value_text
 from combo_bounds.report._columns import quantities
 from combo_bounds.report._gallery import Picture, pictures
 from combo_bounds.report._report import Document, Report
@@ -84,7 +85,14 @@ def _headlines(document: Document) -> Iterator[_Headline]:
         for quantity in quantities(document.settings)[:_MOST_HEADLINES]:
             if (value := quantity.read(document.overfitting)) is not None:
                 caption = _CAPTIONS.get(quantity.section, quantity.label)
-                yield _Headline(caption, prose_number(value), kind_text(value).partition(",")[0])
+                yield _headline(caption, value)
+
+
+def _headline(caption: str, value: Value) -> _Headline:
+    if not isinstance(value, Estimate):
+        return _Headline(caption, prose_number(value), kind_text(value))
+    number, _, ends = value_text(value, 3).partition(" [")
+    return _Headline(caption, number, f"estimate, {100 * value.confidence:.10g}% in [{ends}")
 
 
 def _bounded(block: Block) -> Block:

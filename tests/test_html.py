@@ -1,0 +1,142 @@
+"""The HTML report, as text and in a browser, and the displays in Jupyter."""
+
+import base64
+import json
+import os
+import re
+import shutil
+import subprocess
+from html.parser import HTMLParser
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from command_line import document
+
+import combo_bounds as cb
+from combo_bounds.report._blocks import Grid
+from combo_bounds.report._report import Settings
+
+NAMES = ["<script>document.title='ran'</script>", '"><img src=x>', "$x_1$ {{ 1 }}", "Ж&lt;" * 80]
+PICTURES = ["tail", "chernoff", "bounds", "selection", "profile", "loss_matrix", "graph"]
+HUGE = cb.families.monotone_lattice(objects=100, errors=10, dimension=9, height=10)
+BROWSER = shutil.which("chromium") or shutil.which("chromium-browser")
+QUIET = (
+    "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
+    "--disable-component-update --disable-sync"
+)
+
+
+class Page(HTMLParser):
+    def __init__(self, text):
+        super().__init__()
+        self.tags, self.texts = [], []
+        self.feed(text)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, dict(attributes)))
+
+    def handle_data(self, data):
+        self.texts.append(data)
+
+    def values(self, attribute):
+        return [attributes[attribute] for _, attributes in self.tags if attribute in attributes]
+
+
+@pytest.fixture(scope="module")
+def report():
+    return cb.analyze(cb.LossMatrix(np.eye(4, 8), algorithms=NAMES), work=3_000)
+
+
+@pytest.fixture(scope="module")
+def text(report):
+    return report.to_html()
+
+
+def test_the_answer_comes_first_then_pictures_then_tables(text):
+    assert text.index("overfits by") < text.index("<figure") < text.index("<table")
+    assert Page(text).values("data-picture") == PICTURES
+    assert len(re.findall(r"<figcaption>\w", text)) == len(PICTURES)
+
+
+def test_it_says_all_that_the_text_says(report, text):
+    said = set()
+    for block in report._blocks():
+        if isinstance(block, Grid):
+            said |= {*block.header, *block.notes, block.meaning}.union(*block.rows)
+        else:
+            said |= set(block.lines)
+    assert set(NAMES) <= said and said - {""} <= set(Page(text).texts)
+
+
+def test_nothing_is_run_or_fetched(text):
+    page = Page(text)
+    assert {tag for tag, _ in page.tags} & {"script", "link", "iframe", "object", "a"} == set()
+    assert "url(" not in text and "@import" not in text and len(page.values("src")) == len(PICTURES)
+    for source in page.values("src"):
+        svg = ElementTree.fromstring(
+            base64.b64decode(source.removeprefix("data:image/svg+xml;base64,"), validate=True)
+        )
+        links = [v for e in svg.iter() for key, v in e.attrib.items() if key.endswith("href")]
+        assert all(link.startswith(("#", "data:")) for link in links)
+        assert svg.find(".//{*}script") is None
+
+
+def test_the_command_writes_the_page_and_still_prints(tmp_path):
+    source, path = "monotone-chain:objects=12,errors=1,length=3", tmp_path / "report.html"
+    printed = document("analyze", source, "--html", path, "--work", 2000)
+    page = Page(path.read_text("utf-8"))
+    assert f"Overfitting report: {source}" in page.texts
+    assert printed["overfitting"]["eof"]["fraction"] in page.texts
+
+
+def test_a_family_too_large_to_build_gets_the_pictures_that_need_no_matrix():
+    family = cb.families.monotone_lattice(objects=200, errors=10, dimension=12, height=14)
+    settings = Settings(100, "pessimistic", (), (), 15, work=1_000)
+    report = cb.Report(family, settings, overfitting=cb.exact(family, quantities="tail"))
+    assert report.matrix is None and Page(report.to_html()).values("data-picture") == ["tail"]
+
+
+@pytest.mark.skipif(not BROWSER, reason="Chromium is not installed")
+def test_in_a_browser(text, tmp_path):
+    """The page forbids scripts, so a page of the test's own measures it in two frames."""
+    (tmp_path / "report.html").write_text(text, "utf-8")
+    (tmp_path / "frames.html").write_text(
+        """<iframe src="report.html" width="1200"></iframe>
+        <iframe src="report.html" width="400"></iframe>
+        <script>onload = () => { document.body.textContent = JSON.stringify(
+          [frames[0].document, frames[1].document].map(page => ({
+            title: page.title,
+            decoded: [...page.images].map(image => image.naturalWidth > 0 && image.width > 250),
+            overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
+            shown: page.body.innerText.includes("document.title='ran'"),
+          }))) }</script>"""
+    )
+    flags = [*QUIET.split(), f"--user-data-dir={tmp_path / 'profile'}"]
+    flags += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
+    flags += ["--allow-file-access-from-files", "--dump-dom", (tmp_path / "frames.html").as_uri()]
+    done = subprocess.run([BROWSER, *flags], capture_output=True, check=True, timeout=120)
+    expected = {"title": "Overfitting report", "decoded": [True] * 7, "overflow": 0, "shown": True}
+    assert json.loads("".join(Page(done.stdout.decode()).texts)) == [expected] * 2
+
+
+@pytest.mark.parametrize(
+    "make", [lambda matrix: matrix, cb.connectivity_graph, cb.cube_criterion, cb.exact]
+)
+def test_notebook_displays_escape_names_and_keep_their_styles(make, report):
+    shown = make(report.matrix)._repr_html_()
+    page = Page(shown)
+    assert NAMES[0] in "".join(page.texts)
+    assert {tag for tag, _ in page.tags} & {"script", "img", "html", "body"} == set()
+    selectors = re.findall(r"^(.*) \{", re.search("<style>(.*)</style>", shown, re.S)[1], re.M)
+    assert selectors and all(
+        s.startswith(".combo-bounds") for s in ", ".join(selectors).split(", ")
+    )
+
+
+def test_notebook_displays_are_bounded():
+    matrix = cb.LossMatrix(np.random.default_rng(0).random((500, 500)) < 0.5)
+    assert len(matrix._repr_html_()) < 10_000 and "488 more" in matrix._repr_html_()
+    assert "92,378" in HUGE._repr_html_() and "_matrix" not in vars(HUGE)
+    curve = cb.curve([[0, 1], [1, 0]], at=[f"{i}/200" for i in range(200)])._repr_html_()
+    assert "140 more rows" in curve and Page(curve).values("data-picture") == ["curve"]

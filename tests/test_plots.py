@@ -1,0 +1,232 @@
+"""The pictures, judged by the data that they draw."""
+
+import subprocess
+import sys
+from fractions import Fraction
+from itertools import combinations
+
+import numpy as np
+import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+
+import combo_bounds as cb
+from combo_bounds import plots
+from combo_bounds.core._budget import limited
+
+NAMES = ["$x_1$", r"$\broken{$", "<script>", 'a"b', "Привет", "W" * 300, "long/name-" * 30]
+CHAIN = cb.families.monotone_chain(objects=12, errors=2, length=3)
+
+
+def axes():
+    figure = Figure((7, 4.5), layout="constrained")
+    FigureCanvasAgg(figure)
+    return figure.add_subplot()
+
+
+def part(ax, gid):
+    (found,) = [artist for artist in ax.get_children() if artist.get_gid() == gid]
+    return found
+
+
+def notes(ax):
+    return " ".join(part(ax, "notes").get_text().split())
+
+
+def line(ax, label):
+    (found,) = [line for line in ax.lines if line.get_label().startswith(label)]
+    return found
+
+
+def staircase(errors, objects):
+    return np.arange(objects) < np.array(errors)[:, None]
+
+
+@pytest.fixture(scope="module")
+def named():
+    cells = np.eye(len(NAMES), 8, dtype=int) + np.eye(len(NAMES), 8, 1, dtype=int)
+    return cb.LossMatrix(cells, algorithms=NAMES, objects=[*NAMES, "last"])
+
+
+@pytest.fixture(scope="module")
+def report(named):
+    return cb.analyze(named, work=5_000)
+
+
+def test_height_is_the_error_count():
+    ax = plots.graph(staircase([1, 2, 3, 40], 50), ax=axes())
+    assert part(ax, "vertices").get_offsets()[:, 1].tolist() == [1, 2, 3, 40]
+    assert part(ax, "vertices").get_array().tolist() == [0, 1, 2, 39]
+    assert [text.get_text() for text in ax.texts if text.get_gid() == "u"] == ["1", "1", "0", "0"]
+    assert [s[:, 1].tolist() for s in part(ax, "edges").get_segments()] == [[1, 2], [2, 3]]
+    assert part(ax, "witness").get_offsets()[:, 1].tolist() == [1, 40]
+    assert "a3 is a second source" in notes(ax)
+
+
+def test_a_shuffled_planar_lattice_has_no_crossing():
+    cells = cb.families.box_lattice(objects=20, errors=1, dimension=2, height=4).matrix().array
+    ax = plots.graph(np.random.default_rng(0).permutation(cells), ax=axes())
+    edges = part(ax, "edges").get_segments()
+    assert len(edges) == 40 and len(np.unique(part(ax, "vertices").get_offsets(), axis=0)) == 25
+    for a, b in combinations(edges, 2):
+        assert a[0, 1] != b[0, 1] or (a[0, 0] - b[0, 0]) * (a[1, 0] - b[1, 0]) >= 0
+    assert "criterion holds" in notes(ax)
+
+
+def test_a_large_graph_shows_its_lowest_layers_and_says_so():
+    lattice = cb.families.monotone_lattice(objects=40, errors=2, dimension=3, height=6)
+    ax = plots.graph(lattice, max_algorithms=25, ax=axes())
+    assert set(part(ax, "vertices").get_offsets()[:, 1]) == {2, 3, 4, 5}
+    assert "lowest 4 layers of 7: 20 of 84" in notes(ax) and "not drawn" in notes(ax)
+    wide = plots.graph(np.eye(30), max_algorithms=10, ax=axes())
+    assert len(part(wide, "vertices").get_offsets()) == 10 and "in part" in notes(wide)
+
+
+def test_without_time_for_the_whole_graph_u_is_still_right():
+    cells = np.random.default_rng(0).random((20_000, 64)) < 0.5
+    matrix = cb.LossMatrix(np.vstack([staircase([0, 1, 2], 64), cells]))
+    with limited(None, work=10):
+        ax = plots.graph(matrix, max_layers=2, ax=axes())
+    assert [text.get_text() for text in ax.texts if text.get_gid() == "u"] == ["1", "1"]
+    assert "did not fit" in notes(ax)
+
+
+def test_loss_matrix_is_sorted_unless_told_not_to():
+    cells = [[0, 1, 1], [0, 0, 1]]
+    ax = plots.loss_matrix(cells, ax=axes())
+    assert ax.images[0].get_array().tolist() == [[1, 0, 0], [1, 1, 0]]
+    assert [label.get_text() for label in ax.get_yticklabels()] == ["a1", "a0"]
+    assert [label.get_text() for label in ax.get_xticklabels()] == ["x2", "x1", "x0"]
+    assert plots.loss_matrix(cells, sort=False, ax=axes()).images[0].get_array().tolist() == cells
+
+
+@pytest.mark.parametrize(("shape", "image"), [((3000, 60), (300, 60)), ((12, 60_000), (12, 600))])
+def test_a_large_matrix_is_averaged(shape, image):
+    cells = np.random.default_rng(0).random(shape) < 0.3
+    ax = plots.loss_matrix(cells, ax=axes())
+    assert ax.images[0].get_array().shape == image and "block" in notes(ax)
+    assert ax.images[0].get_array().mean() == pytest.approx(cells.mean())
+
+
+def test_profile_divides_each_layer_by_connectivity():
+    ax = plots.profile([[0, 0, 0], [1, 0, 0], [0, 1, 0], [1, 0, 1]], ax=axes())
+    bars = {
+        group.get_label(): [(round(bar.get_center()[0]), bar.get_height()) for bar in group]
+        for group in ax.containers
+    }
+    assert bars == {"u = 0": [(1, 1), (2, 1)], "u = 1": [(1, 1)], "u = 2": [(0, 1)]}
+
+
+@pytest.mark.parametrize("train_size", [6, 5])
+def test_the_steps_are_the_tail_between_the_points_too(train_size):
+    result = cb.exact(CHAIN, train_size)
+    steps = line(plots.tail(result, time_limit=None, ax=axes()), "true value (exact)")
+    x, y = steps.get_data()
+    assert steps.get_drawstyle() == "steps-pre"
+    assert list(y[1:]) == [float(result.tail(Fraction(e))) for e in (x[1:] + x[:-1]) / 2]
+
+
+def test_tail_draws_the_bounds(report, named):
+    ax = plots.tail(report, bounds=["vc", "sokolov"], time_limit=None, ax=axes())
+    x, y = line(ax, "vc (upper bound)").get_data()
+    assert list(y) == [float(cb.bounds.vc(named, Fraction(eps)).value) for eps in x]
+    assert (line(ax, "sokolov").get_ydata() >= line(ax, "true value").get_ydata()).all()
+
+
+def test_a_bound_for_another_method_is_not_drawn():
+    report = cb.analyze(CHAIN, method="max-gap", work=2_000)
+    ax = plots.tail(report, bounds="sokolov", time_limit=None, ax=axes())
+    assert "Not applicable: sokolov" in notes(ax) and len(ax.lines) == 1
+
+
+@pytest.mark.parametrize(
+    ("engine", "options", "kind"),
+    [(cb.sample, {"splits": 200}, "estimate, 99% interval"), (cb.certify, {}, "certain interval")],
+)
+def test_inexact_results_get_bands_and_say_their_kind(engine, options, kind):
+    result = engine(CHAIN, **options)
+    ax = plots.tail(result, time_limit=None, ax=axes())
+    corners = ax.collections[0].get_paths()[0].vertices.tolist()
+    assert [0, float(result.tail(0).low)] in corners and [0, float(result.tail(0).high)] in corners
+    assert kind in ax.get_legend().get_texts()[0].get_text()
+    assert kind in plots.selection(result, ax=axes()).get_xlabel()
+
+
+def test_each_bound_is_a_bar_beside_the_true_eof(report):
+    ax = plots.bounds(report, ax=axes())
+    keys = [label.get_text() for label in ax.get_yticklabels()]
+    bars = {keys[round(bar.get_center()[1])]: bar.get_width() for bar in ax.patches}
+    known = {k: float(b.value) for k, b in report.bounds.eof.items() if hasattr(b, "value")}
+    assert bars == known and len(bars) > 4
+    assert line(ax, "true EOF").get_xdata()[0] == float(report.overfitting.eof)
+
+
+def test_each_chernoff_curve_is_lowest_at_its_bound():
+    lattice = cb.families.monotone_lattice(objects=30, errors=3, dimension=2, height=3)
+    report = cb.analyze(lattice, work=3_000)
+    ax = plots.chernoff(report, time_limit=None, ax=axes())
+    for key in (f"{k}{s}" for k in ("hypergeometric", "pessimistic_erm") for s in ("", "_sharp")):
+        bound, (x, y) = report.bounds.eof[key], line(ax, f"{key},").get_data()
+        assert part(ax, key).get_xydata().tolist() == [[float(bound.lambda_), float(bound)]]
+        assert x[y.argmin()] == float(bound.lambda_) and np.sort(y)[1] < 1.02 * float(bound)
+
+
+def test_an_optimum_at_a_limit_is_an_arrowhead():
+    ax = plots.chernoff(cb.analyze(CHAIN, work=2_000), time_limit=None, ax=axes())
+    assert part(ax, "pessimistic_erm").get_marker() == "<"
+    assert line(ax, "pessimistic_erm,").get_label().endswith("→ 0")
+
+
+def test_selection_shows_the_most_frequent_winners():
+    result = cb.exact(CHAIN.matrix())
+    ax = plots.selection(result, top=2, ax=axes())
+    assert [bar.get_width() for bar in ax.patches] == [0.5, float(result.selection["a1"])]
+    assert "top 2 of 4" in notes(ax) and "exact" in ax.get_xlabel()
+
+
+def test_curves_share_an_axes():
+    curves, ax = [cb.curve(CHAIN, "train", at=[5, 10], quantity=q) for q in ("eof", "ccv")], axes()
+    for curve, label in zip(curves, ["_$a$", "b"], strict=True):
+        assert plots.curve(curve, label=label, ax=ax) is ax
+        assert ax.lines[-1].get_xydata().tolist() == [[x, float(y)] for x, y in curve.points]
+    assert [t.get_text().strip() for t in ax.get_legend().get_texts()] == [
+        "_$a$: exact",
+        "b: exact",
+    ]
+    assert notes(ax) == "Method pessimistic."
+
+
+@pytest.mark.parametrize("picture", ["graph", "loss_matrix", "selection"])
+def test_names_stay_text_and_inside_the_figure(picture, named, report):
+    ax = getattr(plots, picture)(report if picture == "selection" else named, ax=axes())
+    ax.figure.canvas.draw()  # the broken formula would raise if it were parsed
+    names = [t for t in ax.texts if t.get_gid() == "name"] or ax.get_yticklabels()
+    assert any(t.get_text().startswith("$x_1$") and not t.get_parse_math() for t in names)
+    for text in [*names, *ax.texts, *ax.get_xticklabels()]:
+        box = text.get_window_extent()
+        assert ax.figure.bbox.contains(*box.min) and ax.figure.bbox.contains(*box.max), text
+    assert ax.get_position().width > 0.45 and ax.get_position().height > 0.45
+
+
+def test_refusals(report):
+    for draw in (plots.tail, plots.bounds, plots.chernoff, plots.selection, plots.curve):
+        with pytest.raises(cb.InputError, match="not from a Family"):
+            draw(CHAIN, ax=axes())
+    with pytest.raises(cb.InputError, match="choose from vc"):
+        plots.tail(report, bounds="entropy", ax=axes())
+    with pytest.raises(cb.NotComputedError):
+        plots.tail(cb.exact(CHAIN, quantities="eof"), ax=axes())
+
+
+def test_pyplot_is_used_only_when_no_axes_is_given():
+    script = """
+import sys, combo_bounds as cb
+assert not {"matplotlib", "jinja2"} & set(sys.modules)
+cb.curve([[0, 1], [1, 0]]).to_html()
+assert "matplotlib.pyplot" not in sys.modules
+import matplotlib
+matplotlib.use("agg")
+assert cb.plots.profile([[0, 1]]) is sys.modules["matplotlib.pyplot"].gca()
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
