@@ -55,7 +55,7 @@ def test_the_reading_is_applied_and_recorded():
     matrix = read_matrix(FORMS / "objects_in_rows.tsv", rows="objects", values="correct")
     assert matrix == LossMatrix(1 - np.array(CELLS), algorithms=MODELS, objects=ITEMS)
     notes = ("Line 1 is the header, and column 1 holds names.",)
-    assert matrix.reading == Reading("correct", "objects", "objects_in_rows.tsv", notes)
+    assert matrix.reading == Reading("correct", "objects", "objects_in_rows.tsv", notes, "wide")
 
 
 SPELLINGS = [("0", "1"), ("0.0", "1.0"), ("0,0", "1,0"), ("0.000e+00", "1.000e+00")]
@@ -171,7 +171,6 @@ def test_a_doubt_names_the_flag_that_settles_it(read, text, flag, options, cells
         ("model,p,p\na,0,1\n", "line 1, column 3 repeats the name 'p'"),
         ("a,0,1\n,1,1\n", "line 2, column 1 is empty"),
         (",1,1\n0,1,1\n", "line 1, column 1 is empty"),
-        ("0101\n0011\n", "line 1, column 1 is '0101'"),
     ],
 )
 def test_refusals(read, text, message):

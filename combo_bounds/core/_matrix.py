@@ -2,7 +2,7 @@
 
 import math
 import numbers
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass, replace
 from typing import Any, NoReturn, TypeVar
 
@@ -12,6 +12,7 @@ from combo_bounds.core._bits import Array, count_ones, group_equal_rows, pack
 from combo_bounds.core._budget import remaining
 from combo_bounds.core._cells import as_table, binary_cells, is_missing, none_for_masked, read_names
 from combo_bounds.core._errors import InputError, LimitError
+from combo_bounds.core._frames import split_frame
 from combo_bounds.core._numbers import read_integer
 
 T = TypeVar("T")
@@ -31,6 +32,8 @@ class Reading:
     """The file or family that it came from."""
     notes: tuple[str, ...] = ()
     """Sentences on whatever else was decided, skipped or changed."""
+    layout: str = "array"
+    """``wide``, ``long``, ``bits``, ``py-irt``, ``nested``, ``predictions`` or ``array``."""
 
     def noting(self, *notes: str) -> "Reading":
         """The same reading with more notes."""
@@ -41,7 +44,8 @@ class LossMatrix:
     """An immutable family of algorithms, each a named row of zeros and ones, 1 for an error.
 
     Equal rows are one algorithm, named after the first, and the other names are its aliases.
-    With ``values="correct"`` a 1 in ``array`` is a correct answer.
+    With ``values="correct"`` a 1 in ``array`` is a correct answer. ``array`` may also be nested
+    lists, a SciPy sparse matrix, or a pandas or polars data frame, whose names are kept.
 
     >>> family = LossMatrix([[1, 0, 0], [0, 1, 1], [1, 0, 0]], algorithms=["a", "b", "c"])
     >>> family.algorithms, family.aliases, family.errors
@@ -73,6 +77,7 @@ class LossMatrix:
     ) -> None:
         if values not in POLARITIES:
             raise InputError(f"values must be 'errors' or 'correct', not {values!r}")
+        array, algorithms, objects = _named_cells(array, algorithms, objects)
         table = as_table(array, "the loss matrix")
         row_names = read_names(algorithms, len(table), "a", "algorithms")
         column_names = read_names(objects, table.shape[1], "x", "objects")
@@ -113,6 +118,9 @@ class LossMatrix:
         >>> LossMatrix.from_predictions([["cat", "dog"], ["cat", "cat"]], ["cat", "dog"]).errors
         (0, 1)
         """
+        predictions, algorithms, objects = _named_cells(
+            predictions, algorithms, objects, len(labels) if isinstance(labels, Sized) else None
+        )
         table = as_table(predictions, "the table of predictions")
         labels = none_for_masked(labels)
         truth = np.asarray(labels, None if isinstance(labels, np.ndarray) else object)
@@ -123,7 +131,7 @@ class LossMatrix:
             )
         _refuse_incomparable(table, truth[None, :])
         matrix = cls(table != truth, algorithms=algorithms, objects=objects)
-        return with_reading(matrix, Reading(notes=("Predictions were compared with labels.",)))
+        return with_reading(matrix, Reading(layout="predictions"))
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -256,6 +264,18 @@ def find_algorithm(matrix: LossMatrix, algorithm: str | int) -> int:
     """The position of an algorithm given by name, alias or position."""
     by_name = remembered(matrix, "positions", lambda: algorithm_positions(matrix))
     return _positions([algorithm], by_name, len(matrix), "algorithm")[0]
+
+
+def _named_cells(
+    data: Any, algorithms: Any, objects: Any, columns: int | None = None
+) -> tuple[Any, Any, Any]:
+    """Names that the caller gives come before those of a data frame."""
+    cells, row_names, column_names = split_frame(data, columns)
+    return (
+        cells,
+        row_names if algorithms is None else algorithms,
+        column_names if objects is None else objects,
+    )
 
 
 def _restore(cells: Array, names: Any, objects: Any, reading: Reading) -> LossMatrix:

@@ -3,20 +3,22 @@
 import csv
 import re
 from collections.abc import Iterator
-from itertools import chain
+from contextlib import suppress
+from itertools import chain, product
 
 from combo_bounds.core._errors import InputError
 from combo_bounds.io._rows import Row, filled_width, take_head
-from combo_bounds.io._spelling import CORNER, is_value
+from combo_bounds.io._spelling import CORNER, is_entry
 
 # A tie goes to the earlier, since the later ones also occur inside numbers and names.
 _SEPARATORS = "\t;,| "
 _SAMPLED_LENGTH = 400
 
 
-def delimited_rows(lines: Iterator[str], where: str) -> Iterator[Row]:
+def delimited_rows(lines: Iterator[str], where: str, heading: str | None = None) -> Iterator[Row]:
+    """``heading`` is a cell that the header is known to hold, for tables with few numbers."""
     head = take_head(lines)
-    separator = _separator(head)
+    separator = (heading and _separator_around(heading, head)) or _separator(head)
     # Strict, or a stray quotation mark would swallow the rows after it.
     reader = csv.reader(chain(head, lines), delimiter=separator, skipinitialspace=True, strict=True)
     line = 1
@@ -33,6 +35,15 @@ def delimited_rows(lines: Iterator[str], where: str) -> Iterator[Row]:
         ) from None
 
 
+def _separator_around(heading: str, lines: list[str]) -> str | None:
+    for separator, line in product(_SEPARATORS, lines):
+        with suppress(csv.Error):
+            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+            if len(cells) > 1 and heading.lower() in (c.strip().lower() for c in cells):
+                return separator
+    return None
+
+
 def _separator(lines: list[str]) -> str:
     """The separator that uncovers the most values, and leaves the fewest other pieces.
 
@@ -47,8 +58,8 @@ def _separator(lines: list[str]) -> str:
             end = line[-_SAMPLED_LENGTH:]
             cells = next(csv.reader([end], delimiter=separator, skipinitialspace=True), [])
             width = filled_width(cells)
-            if width > 1 and (found := sum(map(is_value, cells))):
-                ending_in_value += is_value(cells[width - 1])
+            if width > 1 and (found := sum(map(is_entry, cells))):
+                ending_in_value += is_entry(cells[width - 1])
                 values += found
                 pieces += width
         # A few lines may end in a number by chance, as a title does.

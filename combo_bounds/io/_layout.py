@@ -9,12 +9,12 @@ from dataclasses import dataclass
 
 from combo_bounds.core._errors import InputError
 from combo_bounds.io._rows import Row, filled_width
-from combo_bounds.io._spelling import is_bit, is_word, read_bits
+from combo_bounds.io._spelling import is_bit, is_word, plain_heading, read_bits
 
 # What people write above a column of names. pandas and R leave the cell empty.
 _CORNER_WORDS = {
     *("algorithm", "model", "method", "classifier", "system", "name"),
-    *("object", "item", "id", "index"),
+    *("object", "item", "id", "index", "task", "instance", "question", "example"),
     *("алгоритм", "модель", "объект"),
 }
 _SAMPLED_CELLS = 50
@@ -46,7 +46,7 @@ def find_layout(head: list[Row], header: bool | None, where: str) -> Layout:
     if header is False or (header is None and not _is_header(cells, short=missing == 1)):
         return Layout(titles, None, margin, width)
     # R's write.table leaves out the corner.
-    short = missing == 1 and not _is_corner(cells[0])
+    short = missing == 1 and not is_corner(cells[0])
     if missing and not short and start + 1 < len(head):
         raise InputError(
             f"{where}, line {first.line} has {margin + len(cells):,} cells, and the rows below it "
@@ -57,7 +57,7 @@ def find_layout(head: list[Row], header: bool | None, where: str) -> Layout:
 
 def has_names(column: list[str], header: Row | None, where: str) -> bool:
     """Whether the first column, given whole, holds names."""
-    if header is None or not _is_corner(header.cells[0]):
+    if header is None or not is_corner(header.cells[0]):
         return _are_labels(column)
     if read_bits(column) is None:
         return True
@@ -121,16 +121,15 @@ def _is_header(cells: list[str], short: bool = False) -> bool:
     corner, *rest = cells
     if short or not rest:
         return _are_labels(cells)
-    if _is_corner(corner) and len(set(rest)) == len(rest):
+    if is_corner(corner) and len(set(rest)) == len(rest):
         return read_bits(rest) is None or [cell.strip() for cell in rest] in (["0"], ["0", "1"])
     if is_bit(corner):
         return _are_labels(cells)
     return _are_labels(rest) or (_are_labels(cells) and not is_word(corner))
 
 
-def _is_corner(cell: str) -> bool:
-    word = cell.strip().lower().removesuffix("_id").removesuffix("_name").removesuffix("s")
-    return not cell.strip() or word in _CORNER_WORDS
+def is_corner(cell: str) -> bool:
+    return not cell.strip() or plain_heading(cell) in _CORNER_WORDS
 
 
 def _are_labels(cells: list[str]) -> bool:

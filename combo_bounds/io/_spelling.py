@@ -11,6 +11,16 @@ CORNER = "algorithm"
 _ZERO = re.compile(r"[+-]?0([.,]0*)?(e[+-]?\d+)?|false|ложь", re.I)
 _ONE = re.compile(r"\+?1([.,]0*)?(e[+-]?0+)?|true|истина", re.I)
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?%?", re.I)
+_LABEL_HEADINGS = {
+    "label",
+    "labels",
+    "true_label",
+    "y_true",
+    "target",
+    "truth",
+    "ground_truth",
+    "gold",
+}
 _MISSING = {"", "-", "?", ".", "na", "n/a", "#n/a", "<na>", "nan", "none", "null"}
 # What a spreadsheet would run as a formula or turn into a number or a date, or we would trim.
 _FRAGILE_NAME = re.compile(r"[=+\-@#\s].*|.*\s|[\d\W]*", re.S)
@@ -39,6 +49,27 @@ def read_bits(cells: Sequence[str]) -> bytes | None:
         return None
 
 
+def read_number(cell: str) -> float | None:
+    """The score that a cell spells. ``85%`` is none, since it may be meant as 85 or as 0.85."""
+    text = cell.strip()
+    return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) and text[-1] != "%" else None
+
+
+def is_blank(cell: str) -> bool:
+    """Whether a cell is empty, or one of the usual marks for a missing value."""
+    return cell.strip().lower() in _MISSING
+
+
+def plain_heading(cell: str) -> str:
+    """``Model ID``, ``model_name`` and ``models`` are all ``model``."""
+    word = re.sub(r"[ _-]?(id|name)$", "", cell.strip().lower()) or cell.strip().lower()
+    return word.removesuffix("s") if not word.endswith("ss") else word
+
+
+def names_true_labels(cell: str) -> bool:
+    return cell.strip().lower() in _LABEL_HEADINGS
+
+
 def is_bit(cell: str) -> bool:
     return read_bit(cell) is not None
 
@@ -48,9 +79,14 @@ def is_value(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell.strip())) or is_bit(cell)
 
 
+def is_entry(cell: str) -> bool:
+    """Whether a cell is a value, or a written mark for a missing one."""
+    return is_value(cell) or (is_blank(cell) and len(cell.strip()) > 1)
+
+
 def is_word(cell: str) -> bool:
     """Whether a cell is text that stands neither for a value nor for a missing one."""
-    return cell.strip().lower() not in _MISSING and not is_value(cell)
+    return not is_blank(cell) and not is_value(cell)
 
 
 def spell_name(name: str) -> str:
@@ -69,7 +105,7 @@ def read_name(cell: str) -> str:
 
 def _is_fragile(name: str) -> bool:
     bare = name.lstrip("'")
-    return bool(_FRAGILE_NAME.fullmatch(bare)) or is_value(bare)
+    return bool(_FRAGILE_NAME.fullmatch(bare)) or is_value(bare) or names_true_labels(bare)
 
 
 def show_cell(cell: str) -> str:

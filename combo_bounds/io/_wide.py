@@ -9,11 +9,18 @@ import numpy as np
 from combo_bounds.core._bits import Array
 from combo_bounds.core._budget import progress
 from combo_bounds.core._errors import InputError
-from combo_bounds.core._limits import check_shape
-from combo_bounds.core._matrix import LossMatrix, Reading, with_reading
+from combo_bounds.core._matrix import LossMatrix
 from combo_bounds.io._layout import Layout, could_be_numbering, find_layout, has_names, is_comment
-from combo_bounds.io._rows import Row, filled_width, take_head
-from combo_bounds.io._spelling import is_bit, is_word, read_bits, read_name, show_cell
+from combo_bounds.io._lenient import lenient_column, lenient_layout
+from combo_bounds.io._long import LONG_HINT
+from combo_bounds.io._request import Request
+from combo_bounds.io._rows import Row, filled_width
+from combo_bounds.io._spelling import (
+    is_word,
+    names_true_labels,
+    read_name,
+    show_cell,
+)
 
 _PROGRESS_EVERY = 256
 
@@ -28,20 +35,20 @@ class _Body:
     comments: list[int] = field(default_factory=list)
 
 
-def wide_matrix(
-    table: Iterable[Row], where: str, reading: Reading, header: bool | None, names: bool | None
-) -> LossMatrix:
-    """The matrix that ``table`` spells. ``where`` names its file in messages."""
-    rows = (row for row in table if filled_width(row.cells))
-    head = take_head(rows)
-    if not head:
-        raise InputError(f"{where} is empty")
-    layout = find_layout(head, header, where)
+def wide_matrix(head: list[Row], rows: Iterator[Row], request: Request) -> LossMatrix:
+    """The matrix in a table that begins with ``head`` and goes on in ``rows``, none blank."""
+    where, header, names = request.where, request.header, request.names
+    request.polarity("wide")
+    layout = (
+        find_layout(head, header, where) if request.is_strict else lenient_layout(head, request)
+    )
+    if layout.header and not request.values:
+        _refuse_predictions(layout.header, where)
     del head[: len(layout.titles) + bool(layout.header)]
     doubted = head[0] if header is None and layout.header is None else None
     if doubted:
-        _check_first_row(doubted, layout, where)
-    body = _read_body(chain(head, rows), layout, where, reading, names)
+        _check_first_row(doubted, layout, request)
+    body = _read_body(chain(head, rows), layout, request)
     if not body.lines:
         raise InputError(f"{where} has no rows of zeros and ones")
 
@@ -53,29 +60,36 @@ def wide_matrix(
     named = names
     if named is None:
         named = layout.width - layout.margin > 1 and has_names(
-            body.first_column, layout.header, where
+            lenient_column(body.first_column, layout.header, request), layout.header, where
         )
-    cells = _cells(body, layout, where, named, hint=names is None)
-    matrix = _named_matrix(cells, body, layout, where, reading, named)
-    return with_reading(matrix, reading.noting(*_notes(body, layout, named, doubted)))
+    cells = _cells(body, layout, request, named)
+    notes = list(_notes(body, layout, named, doubted))
+    return request.matrix("wide", cells, *_both_names(cells, body, layout, request, named), notes)
 
 
-def _check_first_row(row: Row, layout: Layout, where: str) -> None:
+def _refuse_predictions(header: Row, where: str) -> None:
+    """Predictions of the classes 0 and 1 would pass for losses."""
+    for heading in filter(names_true_labels, header.cells):
+        raise InputError(
+            f"{where}, line {header.line} has a column {show_cell(heading)}; if the others are "
+            f"predictions of it, pass --labels {heading.strip()}, and if not, pass --values"
+        )
+
+
+def _check_first_row(row: Row, layout: Layout, request: Request) -> None:
     """A fault in the first row may mean that it is a header."""
     try:
-        _row_bits(row, layout, where)
+        _row_bits(row, layout, request)
     except InputError as error:
         raise InputError(f"{error}. If that line is a header, pass --header") from None
 
 
-def _read_body(
-    rows: Iterator[Row], layout: Layout, where: str, reading: Reading, names: bool | None
-) -> _Body:
+def _read_body(rows: Iterator[Row], layout: Layout, request: Request) -> _Body:
     body = _Body()
-    columns = layout.width - layout.margin - (names is not False)
+    columns = layout.width - layout.margin - (request.names is not False)
     for row in rows:
         try:
-            body.other_columns += _row_bits(row, layout, where)
+            body.other_columns += _row_bits(row, layout, request)
         except InputError:
             # A row as wide as the table may be an algorithm whose name starts with #.
             if filled_width(row.cells) == layout.width or not is_comment(row):
@@ -85,16 +99,15 @@ def _read_body(
         body.first_column.append(row.cells[layout.margin])
         body.lines.append(row.line)
         count = len(body.lines)
-        shape = (count, columns) if reading.rows == "algorithms" else (columns, count)
-        check_shape(*shape, f"{where}, up to line {row.line},")
+        request.check_shape(count, columns, f", up to line {row.line},")
         if count % _PROGRESS_EVERY == 1:
-            progress("reading")
+            progress("Reading")
     return body
 
 
-def _row_bits(row: Row, layout: Layout, where: str) -> bytes:
+def _row_bits(row: Row, layout: Layout, request: Request) -> bytes:
     """The losses in all columns but the first."""
-    cells, margin, width = row.cells, layout.margin, layout.width
+    cells, margin, width, where = row.cells, layout.margin, layout.width, request.where
     if len(cells) < width or filled_width(cells) > width:
         count = filled_width(cells)
         raise InputError(
@@ -106,44 +119,46 @@ def _row_bits(row: Row, layout: Layout, where: str) -> bytes:
             f"{where}, line {row.line}, column {filled} is {show_cell(cells[filled - 1])}, "
             "but that column is empty in the rows above"
         )
-    bits = read_bits(cells[margin + 1 : width])
+    bits = request.codes(cells[margin + 1 : width])
     if bits is None:
-        column = next(c for c in range(margin + 1, width) if not is_bit(cells[c]))
-        hint = ", and only the first column may hold names" if is_word(cells[column]) else ""
-        raise InputError(_wrong_cell(where, row.line, column, cells[column], layout) + hint)
+        column = next(c for c in range(margin + 1, width) if request.code(cells[c]) is None)
+        message = _wrong_cell(request, row.line, column, cells[column], layout)
+        if is_word(cells[column]):
+            message += ", and only the first column may hold names; for predictions, pass --labels"
+        raise InputError(message + LONG_HINT * (column == margin + 1 < width - 1 and width < 12))
+    if request.missing and filled_width(cells) == margin + 1 < width and is_word(cells[margin]):
+        raise InputError(f"{where}, line {row.line} has a name or a remark, and no cells at all")
     return bits
 
 
-def _wrong_cell(where: str, line: int, column: int, cell: str, layout: Layout) -> str:
+def _wrong_cell(request: Request, line: int, column: int, cell: str, layout: Layout) -> str:
     label = layout.header.cells[column - layout.margin] if layout.header else ""
-    return (
-        f"{where}, line {line}, column {column + 1}{f' ({show_cell(label)})' if label else ''} "
-        f"is {show_cell(cell) if cell.strip() else 'empty'}; every cell must be 0 or 1"
-    )
+    place = f"line {line}, column {column + 1}{f' ({show_cell(label)})' if label else ''}"
+    return request.wrong_cell(place, cell)
 
 
-def _cells(body: _Body, layout: Layout, where: str, named: bool, hint: bool) -> Array:
-    others = np.frombuffer(body.other_columns, bool).reshape(len(body.lines), -1)
+def _cells(body: _Body, layout: Layout, request: Request, named: bool) -> Array:
+    others = np.frombuffer(body.other_columns, np.uint8).reshape(len(body.lines), -1)
     if named:
         if not others.size:
-            raise InputError(f"{where} has only one column, so it has names but no losses")
+            raise InputError(f"{request.where} has only one column, so it has names but no losses")
         return others
-    first = read_bits(body.first_column)
+    first = request.codes(body.first_column)
     if first is None:
-        row = next(row for row, cell in enumerate(body.first_column) if not is_bit(cell))
-        message = _wrong_cell(where, body.lines[row], layout.margin, body.first_column[row], layout)
-        if hint and others.size:
+        row, cell = next((r, c) for r, c in enumerate(body.first_column) if request.code(c) is None)
+        message = _wrong_cell(request, body.lines[row], layout.margin, cell, layout)
+        if request.names is None and others.size:
             message += ". If that column holds names, pass --names"
         raise InputError(message)
-    cells = np.column_stack((np.frombuffer(first, bool), others))
+    cells = np.column_stack((np.frombuffer(first, np.uint8), others))
     body.other_columns = bytearray()  # frees a byte a cell before LossMatrix takes its own
     return cells
 
 
-def _named_matrix(
-    cells: Array, body: _Body, layout: Layout, where: str, reading: Reading, named: bool
-) -> LossMatrix:
-    by_algorithm = reading.rows == "algorithms"
+def _both_names(
+    cells: Array, body: _Body, layout: Layout, request: Request, named: bool
+) -> tuple[list[str] | None, list[str] | None]:
+    by_algorithm, where = request.rows == "algorithms", request.where
     row_names = column_names = None
     if named:
         row_names = _names(
@@ -160,9 +175,7 @@ def _named_matrix(
             lambda column: f"line {header.line}, column {first + column}",
             where,
         )
-    if by_algorithm:
-        return LossMatrix(cells, algorithms=row_names, objects=column_names, values=reading.values)
-    return LossMatrix(cells.T, algorithms=column_names, objects=row_names, values=reading.values)
+    return row_names, column_names
 
 
 def _names(

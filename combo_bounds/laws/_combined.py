@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
+from combo_bounds.core._numbers import float_above, float_below
 from combo_bounds.core._results import Estimate, Interval
 from combo_bounds.laws._result import Knowledge, Overfitting
 
@@ -43,7 +44,13 @@ class _Both:
 
 
 def _join(estimate: Estimate, interval: Interval) -> Estimate:
-    return replace(estimate, certified=interval)
+    """What is certain overrides what was sampled, which can only raise the coverage."""
+    least, most = float_below(interval.low), float_above(interval.high)
+    low, high = max(estimate.low, least), min(estimate.high, most)
+    if low > high:
+        low, high = least, most
+    value = min(max(estimate.value, low), high)
+    return replace(estimate, value=value, low=low, high=high, certified=interval)
 
 
 def _join_all(estimates: Sequence[Estimate], intervals: Sequence[Interval]) -> list[Estimate]:

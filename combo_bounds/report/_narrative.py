@@ -71,12 +71,14 @@ def reading_lines(report: Report) -> Iterator[str]:
         return
     reading, objects = matrix.reading, len(matrix.objects)
     distinct = f" ({len(matrix):,} distinct)" if len(matrix) < matrix.rows else ""
-    place = "rows" if reading.rows == "algorithms" else "columns"
-    meaning = "an error" if reading.values == "errors" else "a correct answer"
+    place = " in rows" if reading.rows == "algorithms" else " in columns"
+    place *= reading.layout not in ("long", "py-irt", "nested")
+    meaning = "1 meaning " + ("an error" if reading.values == "errors" else "a correct answer")
+    if reading.layout == "predictions":
+        meaning = "a prediction that differs from its label as an error"
     yield (
-        f"Read {reading.source or 'a matrix'} as {counted(matrix.rows, 'algorithm')}{distinct} "
-        f"in {place} × {counted(objects, 'object')}, with 1 meaning {meaning}. "
-        + " ".join(reading.notes)
+        f"Read {reading.source or 'a matrix'} as {counted(matrix.rows, 'algorithm')}{distinct}"
+        f"{place} × {counted(objects, 'object')}, with {meaning}. " + " ".join(reading.notes)
     ).strip()
     fewest = min(matrix.errors)
     best = [name for name, m in zip(matrix.algorithms, matrix.errors, strict=True) if m == fewest]

@@ -1,0 +1,66 @@
+"""The layout of a table whose cells may be scores or missing.
+
+The rules for titles, headers and names go by which cells are 0 or 1. So they are shown a copy in
+which every cell that the user's policies allow is a 0.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from combo_bounds.core._errors import InputError
+from combo_bounds.io._layout import Layout, find_layout, is_corner
+from combo_bounds.io._request import Request
+from combo_bounds.io._rows import Row, filled_width
+from combo_bounds.io._spelling import is_bit, is_blank, is_entry, is_value
+
+
+def lenient_layout(head: list[Row], request: Request) -> Layout:
+    tabular = [row.cells for row in head if sum(bool(cell.strip()) for cell in row.cells) > 1]
+    width = max(map(filled_width, tabular), default=1)
+    margin = min((next(c for c, cell in enumerate(r) if cell.strip()) for r in tabular), default=0)
+
+    def disguise(row: Row) -> Row:
+        first, *rest = inner = row.cells[margin:width] or [""]
+        counts = len(set(rest)) == len(rest) and all(cell.strip().isdecimal() for cell in rest)
+        if not any(map(is_entry, inner)) or (row is top and counts and is_corner(first)):
+            return row
+        zeros = [cell if request.code(cell) is None else "0" for cell in inner]
+        return Row(row.line, [*row.cells[:margin], *zeros, *row.cells[width:]])
+
+    top = next((row for row in head if filled_width(row.cells) == width), head[0])
+    layout = find_layout(list(map(disguise, head)), request.header, request.where)
+    first = head[len(layout.titles)]
+    cells = first.cells[layout.margin : layout.width]
+    if layout.header:
+        header = Row(
+            first.line, ([""] * layout.header_is_short + cells)[: len(layout.header.cells)]
+        )
+        return replace(layout, header=header, titles=head[: len(layout.titles)])
+    if request.header is None and request.threshold is not None and _count_up(cells[1:]):
+        raise InputError(
+            f"{request.where}, line {first.line} may number the columns or hold scores; pass "
+            "--header or --no-header"
+        )
+    return replace(layout, titles=head[: len(layout.titles)])
+
+
+def lenient_column(column: list[str], header: Row | None, request: Request) -> list[str]:
+    """The first column as ``has_names`` should see it."""
+    if request.is_strict or (header and is_corner(header.cells[0])):
+        return column
+    if request.threshold is not None and _count_up(column):
+        raise InputError(
+            f"{request.where}, column 1 may number the rows or hold scores; pass --names or "
+            "--no-names"
+        )
+    if not any(map(is_value, column)) and not all(map(is_blank, column)):
+        return column
+    return [cell if request.code(cell) is None else "0" for cell in column]
+
+
+def _count_up(cells: Sequence[str]) -> bool:
+    """Whether these are rising whole numbers, as the numbers of items are."""
+    if all(map(is_bit, cells)) or not all(c.strip().isdecimal() and len(c) < 20 for c in cells):
+        return False
+    numbers = list(map(int, cells))
+    return len(numbers) > 1 and numbers == sorted(set(numbers))

@@ -1,0 +1,114 @@
+"""Predictions beside a column of true labels."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from combo_bounds.core._bits import Array
+from combo_bounds.core._errors import InputError
+from combo_bounds.core._matrix import LossMatrix
+from combo_bounds.io._layout import is_corner
+from combo_bounds.io._request import MISSING, MISSING_HINT, Request
+from combo_bounds.io._rows import Row, filled_width
+from combo_bounds.io._spelling import is_blank, read_bit, read_name, read_number, show_cell
+
+_NO_ANSWER = -1
+
+
+def predictions_matrix(rows: Iterator[Row], request: Request) -> LossMatrix:
+    """The label column's heading is ``request.labels``; each other column is an algorithm."""
+    if request.values == "correct" or request.threshold is not None:
+        raise InputError("--labels compares predictions, so --values and --threshold do not apply")
+    wanted, where = (request.labels or "").strip().lower(), request.where
+    tabular = (row for row in rows if filled_width(row.cells) > 1)
+    header = next((r for r in tabular if wanted in (read_name(c).lower() for c in r.cells)), None)
+    if header is None:
+        raise InputError(f"{where} has no header line with the label column {request.labels!r}")
+    headings = [read_name(cell) for cell in header.cells[: filled_width(header.cells)]]
+    label_columns = [c for c, heading in enumerate(headings) if heading.lower() == wanted]
+    if len(label_columns) > 1:
+        raise InputError(f"{where}, line {header.line} has two columns named {request.labels!r}")
+    (label,) = label_columns
+    named = label > 0 and (is_corner(headings[0]) if request.names is None else request.names)
+    columns = [c for c in range(named, len(headings)) if c != label]
+    if not columns or "" in (headings[c] for c in columns):
+        raise InputError(f"{where}, line {header.line} must name a column for each algorithm")
+
+    request = replace(request, rows="objects")
+    classes, answers, lines, objects = _Classes(), [], [], []
+    for line, cells in rows:
+        if cells[0].startswith("#") and filled_width(cells) == 1:
+            continue
+        if not filled_width(cells) <= len(headings) <= len(cells):
+            raise InputError(
+                f"{where}, line {line} has {len(cells):,} cells, not {len(headings):,}"
+            )
+        answers.append(np.array([classes.number(cells[c]) for c in (label, *columns)], np.int32))
+        lines.append(line)
+        objects.append(read_name(cells[0]) if named else "")
+        request.check_shape(len(lines), len(columns), f", up to line {line},")
+    if not lines:
+        raise InputError(f"{where} has no rows under its header")
+    table = classes.merge_cases(np.array(answers))
+    truth, predicted = table[:, :1], table[:, 1:]
+
+    absent = table == _NO_ANSWER
+    unusable = absent[:, :1] & (request.missing != "drop") if request.missing else absent
+    for row, c in np.argwhere(unusable)[:1].tolist():
+        column = (label, *columns)[c]
+        place = f"line {lines[row]}, column {column + 1} ({show_cell(headings[column])})"
+        hint = MISSING_HINT if c else "; to drop objects with no label, pass --missing drop"
+        raise InputError(f"{where}, {place} is missing{hint}")
+    _refuse_strangers(truth, predicted, [headings[c] for c in columns], where)
+    codes = np.where(absent[:, 1:] | absent[:, :1], np.uint8(MISSING), predicted != truth)
+    note = f"Each column's predictions were compared with {show_cell(headings[label])}."
+    algorithms = [headings[c] for c in columns]
+    return request.matrix("predictions", codes, objects if named else None, algorithms, [note])
+
+
+def _refuse_strangers(truth: Array, predicted: Array, names: list[str], where: str) -> None:
+    """A column of ids or features would pass for an algorithm that is nearly always wrong."""
+    labels = np.unique(truth)
+    for name, column in zip(names, predicted.T, strict=True):
+        answers = np.unique(column[column != _NO_ANSWER])
+        known = np.isin(answers, labels).sum()
+        mostly_known = 2 * np.isin(column, labels).sum() >= len(column)
+        if len(answers) and not mostly_known and (not known or len(answers) > 2 * len(labels) + 2):
+            raise InputError(
+                f"{where}: the values of the column {show_cell(name)} are mostly not labels; "
+                "remove it or, if it is the first and holds the objects' names, pass --names"
+            )
+
+
+class _Classes:
+    """A number for each class. 1, 1.0 and TRUE are one class, as spreadsheets interchange them."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[object, int] = {}
+        self.number = lru_cache(maxsize=4096)(self._number)
+
+    def _number(self, cell: str) -> int:
+        text = cell.strip()
+        if is_blank(text) and text.lower() not in ("-", "?", ".", "none"):  # these may be classes
+            return _NO_ANSWER
+        meanings = (
+            int(text) if text.isdecimal() and len(text) < 99 else None,
+            read_bit(text),
+            read_number(text),
+            text,
+        )
+        return self._numbers.setdefault(
+            next(m for m in meanings if m is not None), len(self._numbers)
+        )
+
+    def merge_cases(self, table: Array) -> Array:
+        """Ignore letter case, unless the labels themselves differ by it alone."""
+        folded = [key.casefold() if isinstance(key, str) else key for key in self._numbers]
+        first: dict[object, int] = {}
+        merged = np.array(
+            [*(first.setdefault(k, n) for n, k in enumerate(folded)), _NO_ANSWER], np.int32
+        )
+        labels = np.unique(table[:, 0])
+        return merged[table] if len(np.unique(merged[labels])) == len(labels) else table

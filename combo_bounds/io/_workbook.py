@@ -1,0 +1,59 @@
+"""An xlsx sheet, as rows of cells."""
+
+import zipfile
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from typing import Any
+
+from combo_bounds.core._errors import LimitError
+from combo_bounds.io._arrays import choose, parsing
+from combo_bounds.io._rows import Row
+
+MAX_SHEET_BYTES = 1_000_000_000
+MAX_OTHER_BYTES = 100_000_000
+"""Sheets are streamed, but the strings and styles are held whole."""
+
+_KIND = "an xlsx workbook"
+
+
+@contextmanager
+def open_sheet(path: str, sheet: str | None, where: str) -> Iterator[tuple[str, Iterator[Row]]]:
+    """The sheet's name and rows. A formula gives the value that was saved with it."""
+    from openpyxl import load_workbook
+
+    with ExitStack() as stack:
+        with parsing(where, _KIND):
+            file = stack.enter_context(open(path, "rb"))
+            _check_size(zipfile.ZipFile(file), where)
+            book = stack.enter_context(closing(load_workbook(file, read_only=True, data_only=True)))
+            for page in book.worksheets:
+                page.reset_dimensions()  # some programs record them wrongly, which would hide rows
+            filled = [p.title for p in book.worksheets if p.title == sheet or _has_cells(p)]
+            name = choose(filled, sheet, where, "sheet with cells", "--sheet")
+        yield name, _rows(book[name], where)
+
+
+def _check_size(archive: zipfile.ZipFile, where: str) -> None:
+    """``zipfile`` never unpacks more than a member declares."""
+    for is_sheet, limit in ((True, MAX_SHEET_BYTES), (False, MAX_OTHER_BYTES)):
+        members = (m for m in archive.infolist() if ("worksheets/" in m.filename) == is_sheet)
+        if (size := sum(member.file_size for member in members)) > limit:
+            what = "sheets" if is_sheet else "strings and styles"
+            raise LimitError(
+                f"the {what} of {where} unpack to {size:,} bytes; the limit is {limit:,}"
+            )
+
+
+def _has_cells(page: Any) -> bool:
+    return any(cell is not None for row in page.iter_rows(values_only=True) for cell in row)
+
+
+def _rows(page: Any, where: str) -> Iterator[Row]:
+    rows, line = page.iter_rows(values_only=True), 0
+    while True:
+        with parsing(where, _KIND):
+            values = next(rows, None)
+        if values is None:
+            return
+        line += 1
+        yield Row(line, ["" if value is None else str(value) for value in values])
