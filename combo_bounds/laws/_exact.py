@@ -112,7 +112,7 @@ def exact(
 def choose_plan(task: Task, engines: list[str]) -> tuple[str, Plan]:
     """The cheapest plan within the limits, or ``OutOfReach`` with each engine's reason."""
     best: tuple[str, Plan] | None = None
-    best_seconds, refusals = math.inf, []
+    best_seconds, refusals, allowed = math.inf, [], remaining()
     for name in engines:
         try:
             with share(1.0 if len(engines) == 1 or name != "criterion" else 0.5):
@@ -130,6 +130,6 @@ def choose_plan(task: Task, engines: list[str]) -> tuple[str, Plan]:
         if best_seconds < _GOOD_ENOUGH_SECONDS:
             break
     if best is None:
-        time = "" if math.isinf(remaining()) else f"the {duration_text(remaining())} left and "
+        time = "" if math.isinf(allowed) else f"{duration_text(allowed)} and "
         raise OutOfReach(f"no engine fits {time}{task.memory / 1e9:g} GB ({'; '.join(refusals)})")
     return best

@@ -118,7 +118,8 @@ def _race(task: Task, ceiling: float) -> _Attempt:
     fitting = int(task.memory // (_BYTES_PER_CELL * max(size, 1)))
     if not fitting:
         raise NoPlan(f"over {_BYTES_PER_CELL * size / 1e9:.2g} GB of memory")
-    orders = candidate_orders(task.contest.blocks[0], task.memory)[:fitting]
+    orders = candidate_orders(task.contest.blocks[0], task.memory)
+    orders = orders[: min(fitting, _MOST_CELLS // max(size, 1))]
     attempts = [_Attempt(task, order) for order in orders]
     incumbent, spent = attempts[0], 0.0
     while incumbent.frontier.remaining:

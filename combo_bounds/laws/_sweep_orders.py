@@ -10,11 +10,15 @@ from combo_bounds.core._bits import Array
 from combo_bounds.core._budget import spend
 
 _MOST_CORRELATED_BLOCKS = 5_000
+_JUDGED_ENTRANTS = 4_096
 _MOST_GREEDY_CELLS = 20_000_000
 
 
 def candidate_orders(columns: Array, memory: float) -> list[Array]:
     """Permutations of the distinct ``columns`` (one a row), the most promising first."""
+    judged = max(_JUDGED_ENTRANTS, 2 * len(columns))
+    if columns.shape[1] > judged:
+        columns = columns[:, np.random.default_rng(0).permutation(columns.shape[1])[:judged]]
     blocks, entrants = columns.shape
     given = np.arange(blocks)
     search_bytes = 32 * blocks * (blocks + entrants)
@@ -25,7 +29,7 @@ def candidate_orders(columns: Array, memory: float) -> list[Array]:
     ones = centred.sum(axis=1)
     # Whole numbers until the last step, so that every machine breaks ties in the same way.
     covariance = entrants * (centred @ centred.T) - np.outer(ones, ones)
-    closeness = covariance**2 / np.diag(covariance)
+    closeness = covariance**2 / np.maximum(np.diag(covariance), 1)
     imbalance = np.abs(2 * ones - entrants)
 
     orders = [_walk(closeness, int(start)) for start in (ones.argmax(), imbalance.argmax())]

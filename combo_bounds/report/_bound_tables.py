@@ -156,4 +156,5 @@ def _contributions(eps: Fraction, by_key: Mapping[str, Mapping[str, Contribution
         ],
         list(zip(shown, truths, *columns, strict=True)),
         notes,
+        "Where a term is far above the algorithm's true part, the bound is slack.",
     )

@@ -166,4 +166,5 @@ def _graph_blocks(graph: ConnectivityGraph, detailed: bool) -> Iterator[Block]:
             for a in shown
         ],
         [f"… and {others:,} more; --json lists all."] if others else [],
+        "Each algorithm's edges up (u) and down (d), and its errors that one below avoids (q).",
     )
