@@ -32,7 +32,6 @@ from combo_bounds.io._pairs import read_pairs
 from combo_bounds.io._write import write_matrix
 from combo_bounds.laws import _exact
 from combo_bounds.report import _analyze, _pictures
-from combo_bounds.report._classical import classical_section
 from combo_bounds.report._curve import trace
 from combo_bounds.report._explain import explanation
 from combo_bounds.report._json import matrix_document
@@ -204,6 +203,8 @@ def bounds(
             )
         if not asked.classical:
             return report
+        from combo_bounds.report._classical import classical_section
+
         return replace(
             report, classical=classical_section(as_matrix(report.family), report.settings, means)
         )

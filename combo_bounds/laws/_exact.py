@@ -45,7 +45,7 @@ class OutOfReach(LimitError):
         return (
             f"the exact law is out of reach: {self.cause}. Use `certify` for certain intervals, "
             "`sample` for an estimate or `bounds` for upper bounds; keep fewer algorithms (--top); "
-            "or raise the limit."
+            "ask for less (--quantity eof); or raise the limit."
         )
 
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from combo_bounds.core._family import Family, object_count
-from combo_bounds.core._numbers import short_text, show_count
+from combo_bounds.core._numbers import key_text, short_text, show_count
 from combo_bounds.core._results import Unavailable
 from combo_bounds.laws._result import Overfitting
 from combo_bounds.report._blocks import (
@@ -19,9 +19,9 @@ from combo_bounds.report._blocks import (
     prose_number,
 )
 from combo_bounds.report._bound_tables import bound_tables
-from combo_bounds.report._classical_output import classical_blocks
+from combo_bounds.report._columns import central
 from combo_bounds.report._overfitting_tables import overfitting_tables
-from combo_bounds.report._report import Context, Report
+from combo_bounds.report._report import Context, Report, Settings
 from combo_bounds.structure._criterion import Criterion
 from combo_bounds.structure._graph import ConnectivityGraph
 
@@ -57,6 +57,8 @@ def report_blocks(report: Report) -> list[Block]:
     if report.bounds:
         blocks += bound_tables(report.bounds, report.settings, brief=report.context is not None)
     if report.classical:
+        from combo_bounds.report._classical_output import classical_blocks
+
         blocks += classical_blocks(report.classical, report.settings)
     if isinstance(report.graph, ConnectivityGraph):
         blocks += _graph_blocks(report.graph, detailed=answer is None)
@@ -109,6 +111,8 @@ def _answer_lines(result: Overfitting[Any], report: Report) -> Iterator[str]:
 
 
 def _context_lines(context: Context, report: Report) -> Iterator[str]:
+    if isinstance(report.overfitting, Overfitting):
+        yield from _risk_lines(report.overfitting, context, report.settings)
     by_size = context.eof_by_train_size
     sizes = ", ".join(f"{prose_number(eof)} at {size:,}" for size, eof in by_size.items())
     yield f"EOF by train size: {sizes}."
@@ -117,6 +121,21 @@ def _context_lines(context: Context, report: Report) -> Iterator[str]:
         "winner chosen on all of them, and treats the objects as exchangeable. If they come in "
         "groups, see `sample --groups`."
     )
+
+
+def _risk_lines(result: Overfitting[Any], context: Context, settings: Settings) -> Iterator[str]:
+    """The first tail and the first quantile in words, beside those of the best algorithm alone."""
+    for eps, level in zip(settings.eps[:1], settings.quantiles[:1], strict=False):
+        about = "" if result.kind == "exact" else "about "
+        sentence = (
+            f"The gap is {key_text(eps)} or more in {about}{percent(central(result.tail(eps)))} of "
+            f"splits, and at most {about}{short_text(central(result.quantile(level)), 3)} in "
+            f"{key_text(100 * level)}%"
+        )
+        chance, gap = context.best_alone["tail", eps], context.best_alone["quantiles", level]
+        if isinstance(chance, Fraction) and isinstance(gap, Fraction):
+            sentence += f" (the best alone: {percent(chance)} and {short_text(gap, 3)})"
+        yield f"{sentence}."
 
 
 def _criterion_line(criterion: Criterion | Unavailable) -> str:
