@@ -11,7 +11,8 @@ from command_line import output
 import combo_bounds as cb
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+COURSE = ROOT / "docs" / "course" / "README.md"
 
 
 def commands(text):
@@ -68,8 +69,13 @@ def anchors(page):
 
 
 def test_readme_lists_every_page():
-    readme = read(PAGES[0])
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+    """The course's pages are listed by its own index."""
+    unlisted = []
+    for page in PAGES[1:]:
+        index = COURSE if page.parent == COURSE.parent and page != COURSE else PAGES[0]
+        if f"({page.relative_to(index.parent).as_posix()})" not in read(index):
+            unlisted.append(page.name)
+    assert unlisted == []
 
 
 def test_every_public_name_is_documented():
