@@ -1,6 +1,6 @@
 """How much choosing the best algorithm on a train set overfits: exactly, or by rigorous bounds."""
 
-from combo_bounds import bounds, classical, families, plots
+from combo_bounds import bounds, classical, families, plots, symbolic
 from combo_bounds.checking._check import BoundCheck, Trial, check_bound
 from combo_bounds.core._errors import (
     AssumptionError,
@@ -64,5 +64,6 @@ __all__ = [
     "plots",
     "read_matrix",
     "sample",
+    "symbolic",
     "write_matrix",
 ]

@@ -3,6 +3,7 @@
 import io
 import sys
 
+from combo_bounds.cli import _catalogue_commands  # noqa: F401 (registers its commands)
 from combo_bounds.cli._commands import app
 from combo_bounds.core._errors import ComboBoundsError, LimitError
 from combo_bounds.report._text import printable_text

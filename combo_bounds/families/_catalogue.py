@@ -71,11 +71,8 @@ def parse(text: str) -> Family:
     name, _, listed = text.partition(":")
     function = find_family(name)
     name, accepted = canonical(name), inspect.signature(function).parameters
-    given: dict[str, int] = {}
-    for key, value in read_settings(name, listed, accepted).items():
-        if not re.fullmatch(r"[+-]?[0-9]+", value):
-            raise InputError(f"{name}: {key} must be a whole number, not {value!r}")
-        given[key] = int(read_rational(value, f"{name}: {key}"))
+    settings = read_settings(name, listed, accepted)
+    given = {key: read_whole(name, key, value) for key, value in settings.items()}
     missing = [k for k, p in accepted.items() if k not in given and p.default is p.empty]
     if missing:
         raise InputError(f"{name} needs {', '.join(missing)}; {_usage(name, accepted)}")
@@ -97,6 +94,12 @@ def read_settings(name: str, listed: str, accepted: Collection[str]) -> dict[str
             raise InputError(f"{name}: {key} is given twice")
         given[key] = value
     return given
+
+
+def read_whole(name: str, key: str, value: str) -> int:
+    if not re.fullmatch(r"[+-]?[0-9]+", value):
+        raise InputError(f"{name}: {key} must be a whole number, not {value!r}")
+    return int(read_rational(value, f"{name}: {key}"))
 
 
 def canonical(name: str) -> str:

@@ -1,0 +1,45 @@
+"""The commands that describe the model families, and read no matrix."""
+
+from typing import Annotated
+
+import typer
+
+from combo_bounds.cli._commands import command
+from combo_bounds.cli._options import Json, asking, running
+from combo_bounds.core._errors import InputError
+from combo_bounds.report._catalogue_output import Catalogue
+from combo_bounds.report._formula import formula_sheet
+
+
+@command
+def families(*, json: Json = False) -> None:
+    """The catalogue: each family, its parameters and what it shows."""
+    print(Catalogue().to_json() if json else Catalogue(), flush=True)
+
+
+@command
+def formula(
+    *,
+    name: Annotated[
+        str,
+        typer.Argument(
+            metavar="NAME",
+            help="A family or phi, with any parameters, as in layer:objects=200,errors=50.",
+        ),
+    ],
+    quantity: Annotated[str | None, asking("tail|eof|ccv", "Default: tail, which is Q.")] = None,
+    method: Annotated[
+        str | None, asking("NAME", "pessimistic (the default), optimistic, randomized or max-gap.")
+    ] = None,
+    train: Annotated[str | None, asking("N|P%", "The train size. Default: half.")] = None,
+    eps: Annotated[str | None, asking("E", "The threshold on the gap. Default: 0.05.")] = None,
+    digits: Annotated[int, asking("N", "Significant digits.")] = 15,
+    time_limit: Annotated[float, running("SECONDS", "For the exact value.")] = 10,
+    latex: Annotated[bool, typer.Option("--latex", help="Print the formula as LaTeX.")] = False,
+    json: Json = False,
+) -> None:
+    """A closed form and, with all its parameters given, its exact value."""
+    if latex and json:
+        raise InputError("choose --latex or --json; the JSON document holds the LaTeX too")
+    sheet = formula_sheet(name, quantity, method, train, eps, digits, time_limit)
+    print(sheet.to_json() if json else sheet.to_latex() if latex else sheet, flush=True)

@@ -1,0 +1,232 @@
+"""The sums themselves.
+
+Inside a family's domain no binomial has a negative upper argument, where SymPy's is not 0. Where a
+sum's upper limit is below its lower one, the terms between them are 0, so that it is 0 under
+SymPy's convention for reversed limits too.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from sympy import (
+    Add,
+    Eq,
+    KroneckerDelta,
+    Max,
+    Min,
+    Mul,
+    Piecewise,
+    S,
+    binomial,
+    factorial2,
+    floor,
+    hyper,
+    symbols,
+)
+
+from combo_bounds.symbolic._finite_sum import FiniteSum as Sum
+
+# No symbol carries assumptions, so that ``subs`` finds each by its name.
+L, ell, m, eps, D, h, H, r, m1, m2, z = symbols("L ell m epsilon D h H r m_1 m_2 z")
+a, b, d, e, i, j, t = symbols("a b d e i j t")
+k = L - ell
+
+SYMBOLS = {
+    "objects": L,
+    "errors": m,
+    "first": m1,
+    "second": m2,
+    "chains": h,
+    "dimension": h,
+    "length": D,
+    "neighbours": D,
+    "free": r,
+    "radius": r,
+    "height": H,
+    "train_size": ell,
+    "eps": eps,
+    "z": z,
+}
+
+
+@dataclass(frozen=True)
+class Total:
+    """Sums of one quantity over splits: [δ ≥ ε] for ``tail``, δ for ``eof``, or ``ccv``."""
+
+    quantity: str
+
+    def __call__(self, n: Any, draws: Any, added: Any, shift: Any = 0) -> Any:
+        """Over the ways to draw from n objects, i of them among the m base errors.
+
+        The chosen algorithm has m + ``added`` errors, i + ``shift`` of them in train.
+        """
+        if self.quantity == "tail":
+            return Sum(_ways(n, draws), (i, 0, _most_train_errors(m + added) - shift))
+        return Sum(_ways(n, draws) * self.of(m + added, i + shift), (i, 0, m))
+
+    def of(self, errors: Any, train_errors: Any) -> Any:
+        test_rate = (errors - train_errors) / k
+        return test_rate if self.quantity == "ccv" else test_rate - train_errors / ell
+
+
+def _ways(n: Any, draws: Any) -> Any:
+    return binomial(m, i) * binomial(n - m, draws - i)
+
+
+def _most_train_errors(errors: Any) -> Any:
+    return floor(ell * (errors - eps * k) / L)
+
+
+def _layer_can_overfit() -> Any:
+    return Piecewise((1, (eps * k <= m) & (m <= L - eps * ell)), (0, True))
+
+
+def _single(G: Total) -> Any:
+    return G(L, ell, 0)
+
+
+def _pair(G: Total) -> Any:
+    def splits(x: Any, y: Any, own: Any) -> Any:
+        return binomial(m1, x) * binomial(m2, y) * G(L - m1 - m2, ell - x - y, own, a)
+
+    return (
+        Sum(splits(a, b, m1), (b, a + 1, m2), (a, 0, m1))
+        + Sum(splits(b, a, m2), (b, a + 1, m1), (a, 0, m2))
+        + Sum(splits(a, a, Max(m1, m2)), (a, 0, m1))
+    )
+
+
+def _monotone_chain(G: Total) -> Any:
+    return Sum(G(L - d - 1, ell - 1, d), (d, 0, D - 1)) + G(L - D, ell, D)
+
+
+def _unimodal_chain(G: Total) -> Any:
+    below = (
+        2 * G(L - d - 1, ell - 1, d) - G(L - 2 * d - 2, ell - 1, d) - G(L - 2 * d - 1, ell - 1, d)
+    )
+    return Sum(below, (d, 0, D - 1)) + 2 * G(L - D, ell, D) - G(L - 2 * D, ell, D)
+
+
+def _unit_neighbourhood(G: Total) -> Any:
+    return G(L - D, ell - D, 0) + Sum(G(L - d, ell - d + 1, 1), (d, 1, D))
+
+
+def _pencil(G: Total) -> Any:
+    gain = (-1) ** (j + 1) * binomial(h, j) * (G(L - j * d, ell, d) - G(L - j * d, ell, d - 1))
+    return G(L, ell, 0) + Sum(gain, (j, 1, h), (d, 1, D))
+
+
+def _monotone_lattice(G: Total) -> Any:
+    moved = binomial(h + t - 1, t) * (G(L - h - t, ell - h, t) - G(L - h - t, ell - h, H))
+    return G(L, ell, H) + Sum(moved, (t, 0, H - 1))
+
+
+def _ties(G: Total, count: int, length: Any) -> tuple[Any, Callable[[Any], Any], list[Any]]:
+    """The indices t_i; the total for a layer, given that branch i ties t_i times; their limits."""
+    steps = symbols(f"t_1:{count + 1}")
+    f = count - Add(*(KroneckerDelta(step, length) for step in steps))
+    limits = [(step, 0, length) for step in reversed(steps)]
+    return steps, lambda added: G(L - Add(*steps) - f, ell - f, added), limits
+
+
+def _box(G: Total, dimension: int) -> Any:
+    steps, W, limits = _ties(G, dimension, H)
+    return Sum(W(Add(*steps)), *limits)
+
+
+def _randomized_box(G: Total, dimension: int) -> Any:
+    steps, W, limits = _ties(G, dimension, H)
+    chosen = symbols(f"d_1:{dimension + 1}")
+    inside = Sum(W(Add(*chosen)), *((x, 0, step) for x, step in zip(chosen, steps, strict=True)))
+    return Sum(inside / Mul(*(step + 1 for step in steps)), *limits)
+
+
+def _randomized_pencil(G: Total, chains: int) -> Any:
+    steps, W, limits = _ties(G, chains, D)
+    return Sum((W(0) + chains * Sum(W(e), (e, 1, steps[0]))) / (1 + Add(*steps)), *limits)
+
+
+def _layer(G: Total) -> Any:
+    value = _layer_can_overfit() if G.quantity == "tail" else G.of(m, Max(0, m - k))
+    return binomial(L, ell) * value
+
+
+def _interval(G: Total) -> Any:
+    return Sum(binomial(r, j) * G(L - r, ell - j, Min(H, r - j)), (j, 0, r))
+
+
+def _ball_slice(G: Total) -> Any:
+    if G.quantity == "tail":
+        return (
+            Sum(_ways(L, ell), (i, 0, _most_train_errors(m) + floor(r / 2))) * _layer_can_overfit()
+        )
+    return Sum(_ways(L, ell) * G.of(m, Max(0, m - k, i - floor(r / 2))), (i, 0, m))
+
+
+@dataclass(frozen=True)
+class Entry:
+    domain: tuple[Any, ...]
+    """The conditions beyond m ≥ 0 and 1 ≤ ℓ < L."""
+    by_method: dict[str, Callable[..., Any]]
+    """N times the quantity. A function with a second argument takes the number of sums."""
+
+
+def _nested(pessimistic: Callable[..., Any], **others: Callable[..., Any]) -> dict[str, Any]:
+    """Where all algorithms make the best one's errors, optimistic ERM always takes that one."""
+    return {"pessimistic": pessimistic, "optimistic": _single, **others}
+
+
+def _any_method(total: Callable[..., Any]) -> dict[str, Any]:
+    return dict.fromkeys(("pessimistic", "optimistic", "randomized", "max-gap"), total)
+
+
+def _pencil_of(chains: int) -> Callable[[Total], Any]:
+    return lambda G: _randomized_pencil(G, chains)
+
+
+_LATTICE = (h >= 1, H >= 1, m + h * H <= L)
+
+ENTRIES = {
+    "single": Entry((m <= L,), _any_method(_single)),
+    "pair": Entry((m1 >= 0, m2 >= 0, m1 + m2 >= 1, m + m1 + m2 <= L), {"pessimistic": _pair}),
+    "monotone-chain": Entry(
+        (D >= 0, m + D <= L), _nested(_monotone_chain, randomized=_pencil_of(1))
+    ),
+    "unimodal-chain": Entry(
+        (D >= 0, m + 2 * D <= L), _nested(_unimodal_chain, randomized=_pencil_of(2))
+    ),
+    "pencil": Entry(
+        (h >= 1, D >= 0, m + h * D <= L), _nested(_pencil, randomized=_randomized_pencil)
+    ),
+    "unit-neighbourhood": Entry((D >= 0, m + D <= L), _nested(_unit_neighbourhood)),
+    "monotone-lattice": Entry(_LATTICE, _nested(_monotone_lattice)),
+    "box-lattice": Entry(_LATTICE, _nested(_box, randomized=_randomized_box)),
+    "layer": Entry((m <= L,), _any_method(_layer)),
+    "interval": Entry((H >= 0, r >= H, m + r <= L), _nested(_interval)),
+    "ball-slice": Entry((m <= L, r >= 0, r <= L), _any_method(_ball_slice)),
+}
+
+SPLITS = binomial(L, ell)
+SHARED_DOMAIN = (ell >= 1, ell < L, m >= 0)
+PHI_DOMAIN = (ell >= 1, m >= 0, m <= 2 * ell)
+
+
+def phi_polynomial() -> Any:
+    coefficient = (-1) ** j * binomial(m, 2 * j) * binomial(ell, j) / binomial(2 * ell, 2 * j)
+    return Sum(coefficient * z**j, (j, 0, floor(m / 2)))
+
+
+def phi_terms(errors: int) -> Any:
+    """The polynomial with each coefficient in lowest terms."""
+    terms = []
+    for power in range(errors // 2 + 1):
+        pairings = binomial(errors, 2 * power) * factorial2(2 * power - 1)
+        below = Mul(*(2 * ell - odd for odd in range(1, 2 * power, 2)))
+        terms.append(pairings * (-z) ** power / below)
+    return Add(*terms)
+
+
+def phi_equation() -> Any:
+    series = hyper(((1 - m) / 2, -m / 2), (S.Half - ell,), z)
+    return Eq(phi_polynomial(), series, evaluate=False)

@@ -1,0 +1,173 @@
+"""A closed form together with its symbols, its domain and a checked way to evaluate it."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from types import MappingProxyType
+from typing import Any
+
+from combo_bounds.core._budget import limited
+from combo_bounds.core._errors import InputError, LimitError
+from combo_bounds.core._numbers import Rational, printable, read_eps, read_integer
+from combo_bounds.core._split import Split, TrainSize, read_method
+from combo_bounds.families._catalogue import canonical, find_family
+from combo_bounds.symbolic._values import family_value, phi_value
+
+QUANTITIES = ("tail", "eof", "ccv")
+MAX_SUMS = 20
+MAX_WRITTEN_ERRORS = 200
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Formula:
+    """A SymPy expression, and the parameters for which it is right."""
+
+    name: str
+    quantity: str
+    """``tail``, ``eof``, ``ccv`` or ``phi``."""
+    method: str | None
+    expression: Any
+    symbols: Mapping[str, Any]
+    """The symbol of each parameter, or its value where that is built into the expression."""
+    domain: tuple[Any, ...]
+    """Inequalities that the parameters must meet. All but ε and z are whole numbers."""
+    _value: Callable[..., Fraction]
+
+    def evaluate(
+        self, *, time_limit: float | None = 10, work: int | None = None, **parameters: Any
+    ) -> Fraction:
+        """The exact value. Parameters outside the domain raise ``InputError``.
+
+        They go by their names in ``symbols``. For a family, ``train_size`` defaults to ⌊L/2⌋ and
+        ``eps`` to 0.05.
+
+        >>> formula("single").evaluate(objects=20, errors=11, eps="0.1")
+        Fraction(1, 2)
+        """
+        if unknown := [name for name in parameters if name not in self.symbols]:
+            raise InputError(
+                f"this formula has no parameter {unknown[0]}; it has {', '.join(self.symbols)}"
+            )
+        for name, symbol in self.symbols.items():
+            if symbol.is_Integer and parameters.setdefault(name, int(symbol)) != int(symbol):
+                raise InputError(f"this formula is for {name} = {symbol}, not {parameters[name]}")
+        optional = () if self.quantity == "phi" else ("train_size", "eps")
+        if missing := [n for n in self.symbols if n not in parameters and n not in optional]:
+            raise InputError(f"{self.name} needs {', '.join(missing)}")
+        with limited(time_limit, work):
+            try:
+                return printable(self._value(**parameters))
+            except LimitError as error:
+                raise LimitError(f"the value of {self.name} is out of reach: {error}") from None
+
+    def __repr__(self) -> str:
+        return f"<Formula {self.name}, {self.quantity}: {self.expression}>"
+
+    def _repr_latex_(self) -> str:
+        return self.expression._repr_latex_()
+
+
+def formula(
+    family: str,
+    quantity: str = "tail",
+    method: str = "pessimistic",
+    *,
+    dimension: int | None = None,
+) -> Formula:
+    """Q_ε (``tail``), ``eof`` or ``ccv`` of a model family, as a sum in its parameters.
+
+    ``dimension`` fixes a lattice's dimension or a pencil's number of chains. It is needed where it
+    sets the number of sums: for the box lattice, and for the pencil under randomized ERM.
+
+    >>> chain = formula("monotone-chain", "eof")
+    >>> chain.expression.subs({"L": 4, "ell": 2, "m": 0, "D": 2}).doit()
+    1/3
+    """
+    from combo_bounds.symbolic import _expressions as x
+
+    if not isinstance(family, str):
+        raise InputError(f"a formula is found by its family's name, such as layer, not {family!r}")
+    function, name = find_family(family), canonical(family)
+    if quantity not in QUANTITIES:
+        raise InputError(f"unknown quantity {quantity!r}; choose from {', '.join(QUANTITIES)}")
+    if name not in x.ENTRIES:
+        raise InputError(f"{name} has no formula; these have: {', '.join(x.ENTRIES)}")
+    entry = x.ENTRIES[name]
+    if read_method(method) not in entry.by_method:
+        raise InputError(
+            f"{name} has no formula for the method {method}; "
+            f"choose from {', '.join(entry.by_method)}"
+        )
+    names = [*inspect.signature(function).parameters, "train_size", *["eps"] * (quantity == "tail")]
+    symbols = {parameter: x.SYMBOLS[parameter] for parameter in names}
+    axes = next((parameter for parameter in names if symbols[parameter] == x.h), None)
+    nested = sets_number_of_sums(name, method)
+    if dimension is None and nested:
+        raise InputError(f"{name} has a sum for each branch, so give a number for its {axes}")
+    if dimension is not None and axes is None:
+        raise InputError(f"{name} has no dimension")
+    fixed = {}
+    if dimension is not None:
+        fixed[x.h] = read_integer(dimension, f"{name}: {axes}", 1, MAX_SUMS if nested else None)
+    total = entry.by_method[method](x.Total(quantity), *(fixed.values() if nested else ()))
+
+    def value(train_size: TrainSize = None, eps: Rational = "0.05", **given: int) -> Fraction:
+        model = function(**given)
+        split = Split.of(model.parameters["objects"], train_size)
+        return family_value(model, split, method, quantity, read_eps(eps))
+
+    general = Formula(
+        name, quantity, method, total / x.SPLITS, symbols, x.SHARED_DOMAIN + entry.domain, value
+    )
+    return _with_values(general, fixed)
+
+
+def phi(errors: int | None = None) -> Formula:
+    """φ(m, ℓ, z), the polynomial in z = tanh²λ for which E exp(λℓδ) = cosh^m λ · φ when ℓ = k.
+
+    With ``errors`` given, its terms are written out.
+
+    >>> phi(errors=2).expression
+    -z/(2*ell - 1) + 1
+    """
+    from combo_bounds.symbolic import _expressions as x
+
+    symbols = {name: x.SYMBOLS[name] for name in ("errors", "train_size", "z")}
+    expression, fixed = x.phi_polynomial(), {}
+    if errors is not None:
+        fixed[x.m] = read_integer(errors, "phi: errors", 0, MAX_WRITTEN_ERRORS)
+        expression = x.phi_terms(fixed[x.m])
+    return _with_values(
+        Formula("phi", "phi", None, expression, symbols, x.PHI_DOMAIN, phi_value), fixed
+    )
+
+
+def phi_identity() -> Any:
+    """The equation φ = ₂F₁((1 − m)/2, −m/2; 1/2 − ℓ; z), for 0 ≤ m ≤ 2ℓ.
+
+    >>> phi_identity().rhs.bq
+    (1/2 - ell,)
+    """
+    from combo_bounds.symbolic._expressions import phi_equation
+
+    return phi_equation()
+
+
+def sets_number_of_sums(name: str, method: str) -> bool:
+    """Whether the formula has one sum for each branch."""
+    from combo_bounds.symbolic._expressions import ENTRIES
+
+    total = ENTRIES[name].by_method.get(method) if name in ENTRIES else None
+    return total is not None and len(inspect.signature(total).parameters) == 2
+
+
+def _with_values(general: Formula, fixed: Mapping[Any, int]) -> Formula:
+    symbols = {name: symbol.subs(fixed) for name, symbol in general.symbols.items()}
+    conditions = (condition.subs(fixed) for condition in general.domain)
+    return replace(
+        general,
+        expression=general.expression.subs(fixed),
+        symbols=MappingProxyType(symbols),
+        domain=tuple(condition for condition in conditions if condition.free_symbols),
+    )
