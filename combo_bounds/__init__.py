@@ -1,6 +1,10 @@
 """How much choosing the best algorithm on a train set overfits: exactly, or by rigorous bounds."""
 
-from combo_bounds import bounds, classical, families, plots, symbolic
+import importlib as _importlib
+import types as _types
+import typing as _typing
+
+from combo_bounds import bounds, families
 from combo_bounds.checking._check import BoundCheck, Trial, check_bound
 from combo_bounds.core._errors import (
     AssumptionError,
@@ -25,6 +29,9 @@ from combo_bounds.report._explain import Explanation, explain
 from combo_bounds.report._report import Report
 from combo_bounds.structure._criterion import Criterion, Witness, cube_criterion
 from combo_bounds.structure._graph import ConnectivityGraph, connectivity_graph
+
+if _typing.TYPE_CHECKING:
+    from combo_bounds import classical, plots, symbolic
 
 __all__ = [
     "AssumptionError",
@@ -67,3 +74,14 @@ __all__ = [
     "symbolic",
     "write_matrix",
 ]
+
+
+def __getattr__(name: str) -> _types.ModuleType:
+    """The subpackages that most runs never need are imported on first use."""
+    if name in ("classical", "plots", "symbolic"):
+        return _importlib.import_module(f"{__name__}.{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -30,6 +30,7 @@ ENGINES: dict[str, Callable[[Task, float], Plan]] = {
 """In the order of asking. Each is told the cost that it has to beat, and may give up above it."""
 
 FORMULA = "formula"
+_SHARES_WORTH_ALGORITHMS = 20_000
 _SHARES_WORTH_SECONDS = 4.0
 _GOOD_ENOUGH_SECONDS = KERNEL_START_SECONDS + 0.2
 
@@ -82,9 +83,9 @@ def exact(
     family, method = checked_family(family), read_method(method)
     split = Split.of(object_count(family), train_size)
 
-    def from_the_matrix() -> Overfitting[Fraction]:
+    def from_the_matrix(engines: list[str]) -> Overfitting[Fraction]:
         task = Task(as_matrix(family), split, method, wanted, workers, memory)
-        chosen, plan = choose_plan(task, [engine] if engine else list(ENGINES))
+        chosen, plan = choose_plan(task, engines)
         try:
             return Overfitting("exact", chosen, method, split.train, wanted, plan.run())
         except LimitError as error:
@@ -101,10 +102,11 @@ def exact(
             with share(0.5), suppress(LimitError):
                 law = formula_law(family, split, method)
         if law is None:
-            return from_the_matrix()
+            return from_the_matrix([engine] if engine else list(ENGINES))
         if engine is None and "selection" in wanted:  # only the matrix has the shares
             with metered(_SHARES_WORTH_SECONDS), suppress(LimitError):
-                return from_the_matrix()
+                is_small = len(as_matrix(family)) <= _SHARES_WORTH_ALGORITHMS
+                return from_the_matrix(list(ENGINES) if is_small else ["criterion"])
     known = tuple(quantity for quantity in wanted if quantity != "selection")
     return Overfitting("exact", FORMULA, method, split.train, known, law)
 
