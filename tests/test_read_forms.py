@@ -174,6 +174,139 @@ def test_refusals_name_the_cause_and_the_way_out(tmp_path, text, options, messag
         read(tmp_path, text, **options)
 
 
+SCORES = {"threshold": 0.5, **ERRORS}
+GAPS = {"missing": "errors", **ERRORS}
+LABELS = {"labels": "y"}
+WIDE = pd.DataFrame([[1, 0, 0], [0, 1, 1]], ["a", "b"], ["p", "q", "r"]).rename_axis("model")
+MELTED = WIDE.reset_index().melt("model", var_name="item")
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        (WIDE.reset_index().to_csv(), {}),
+        (WIDE.reset_index().to_string(), {}),
+        (WIDE.to_csv() * 2, {}),
+        ('"","model","p","q","r"\n"1","a",1,0,0\n"2","b",0,1,1\n', {}),
+        (MELTED.to_csv(), ERRORS),
+        (MELTED.to_csv(index=False) * 2, ERRORS),
+        (MELTED.to_string(), ERRORS),
+        (MELTED.to_json(), ERRORS),
+        (json.dumps(MELTED.to_dict("list")), ERRORS),
+        (",id,y,a,b\n0,p,0,1,0\n1,q,1,1,0\n2,r,0,0,1\n", LABELS),
+        ("y,a,b,id\n0,1,0,p\n1,1,0,q\ny,a,b,id\n0,0,1,r\n", LABELS),
+        ("id y a b\n1 p 0 1 0\n2 q 1 1 0\n3 r 0 0 1\n", LABELS),
+    ],
+)
+def test_what_pandas_and_r_write(tmp_path, text, options):
+    assert read(tmp_path, text, **options) == cb.LossMatrix(WIDE)
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("Unnamed: 0,p,q\n0,1,0\n1,0,1\n", {}),
+        (",Unnamed: 0,p,q\n0,0,1,0\n1,1,0,1\n", {}),
+        (",id,p,q\n0,10,.9,.1\n1,20,.1,.9\n", SCORES),
+        ("model_no,p,q\n7,.9,.1\n3,.1,.9\n", SCORES),
+        ("run,101,7\na,.9,.1\nb,.1,.9\n", SCORES),
+        ("10 1 0\n11 0 1\n", {}),
+        ("model,0,1\na,1,0\nmodel,0,1\nb,0,1\n", {}),
+        ("Unnamed: 0,y,a,b\n0,0,1,0\n1,1,1,0\n", LABELS),
+    ],
+)
+def test_ids_are_not_results(tmp_path, text, options):
+    found = read(tmp_path, text, **options)
+    assert (found.rows, found.array.tolist()) == (2, [[1, 0], [0, 1]])
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        ("m,p,q,Total\na,1,0,1\nb,0,0,0\n", {}, "column 'Total' seems to sum up"),
+        ("m,p,q\na,1,0\nb,0,1\nTotal,1,1\n", {}, "row 'Total' seems to sum up"),
+        ("m,p,q\na,1,0\nb,0,1\nMean,.5,.5\n", {}, "row 'Mean' seems to sum up"),
+        ("m,Average,p,q\na,.5,.9,.1\n", SCORES, "column 'Average' seems to sum up"),
+        ("clf,case,acc\n1,1,.9\n1,2,.2\n2,1,.1\n2,2,.7\n", SCORES, "--names or --no-names"),
+        ("model,seed,p\na,42,.1\n", SCORES, "'seed' seems to hold ids"),
+        ("k,101,7,33\na,.1,.9,.2\n", SCORES, "--header or --no-header"),
+        ("a,1,.9\na,2,.2\n", SCORES, "repeats the name.*--algorithm-column"),
+        ("model,item,value\na,7,1\nb,7.0,0\n", GAPS, "both '7' and '7.0'"),
+        ("model,item,value\na,p,1\nA,q,0\n", GAPS, "both 'a' and 'A'"),
+        ('{"a": [1, 0, 1], "b": [0, 1]}', GAPS, "'b' has 2 results.*null"),
+        ('{"model": [0, 1], "item": [0], "value": [1, 1]}', ERRORS, "not have the same rows"),
+        (WIDE.to_json(orient="split"), ERRORS, "orient='index'"),
+        ("a: 0,0,1\nb: 1,1,0\n", {}, "starts with 'a: 0'.*--names"),
+        ("a: 0011\nb:\nc: 1100\n", {}, "line 2 has a name and no bits"),
+        ("a: 1???\nb: 0011\nc: 1100\n", {}, "line 1, bit 2"),
+        ("y,a\n1,0.9\n0,0\n1,1\n", LABELS, "'a' holds 0.9.*turn scores into classes"),
+        ("y,a\n" + "1,1\n0,-1\n" * 5, LABELS, "classes -1 to 1, and the labels have 0 to 1"),
+        ("y,a\n" + "1,0\n2,1\n" * 5, LABELS, "classes 0 to 1, and the labels have 1 to 2"),
+    ],
+)
+def test_what_would_pass_for_results_is_refused(tmp_path, text, options, message):
+    with pytest.raises(cb.InputError, match=message):
+        read(tmp_path, text, **options)
+
+
+def test_predictions_that_are_no_label_are_noted(tmp_path):
+    found = read(tmp_path, "y,a\ncat,cat.\ndog,dog\n", **LABELS)
+    assert "such as 'cat.', counted as errors: 1." in found.reading.notes[-1]
+
+
+def test_names_that_look_like_totals_read_back(tmp_path):
+    matrix = cb.LossMatrix([[0, 1], [1, 1]], algorithms=["mean", "total"], objects=["id", "sum"])
+    cb.write_matrix(matrix, tmp_path / "m.csv")
+    assert cb.read_matrix(tmp_path / "m.csv") == matrix
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+def test_the_layouts_of_a_frame(frame):
+    for ids in ([0, 1], [7, 3]):
+        table = frame({"id": ids, "p": [1, 0], "q": [0, 1]})
+        clean = cb.LossMatrix([[1, 0], [0, 1]], algorithms=ids, objects=["p", "q"])
+        assert cb.LossMatrix(table) == cb.read_matrix(table, **SCORES) == clean
+    assert cb.read_matrix(frame({"k": [7, 3], "p": [1, 0]}), names=True).algorithms == ("7", "3")
+    assert cb.read_matrix(frame({"p": ["1", "0"], "q": ["0", "1"]})).objects == ("p", "q")
+    long = frame({"model": [0, 0, 1, 1], "item": [0, 1, 0, 1], "value": [1, 1, 0, 1]})
+    assert cb.read_matrix(long, **ERRORS).array.tolist() == [[1, 1], [0, 1]]
+    guesses = frame({"label": [0, 1], "a": [1, 1]})
+    assert cb.read_matrix(guesses, labels="label").array.tolist() == [[1, 0]]
+    for reader, source, message in (
+        (cb.LossMatrix, long, "may hold names or results"),
+        (cb.read_matrix, guesses, "--labels label"),
+        (cb.LossMatrix, frame({"p": [1], "Total": [1]}), "sum up"),
+    ):
+        with pytest.raises(cb.InputError, match=message):
+            reader(source)
+
+
+def test_series_are_matched_by_their_index():
+    compare = cb.LossMatrix.from_predictions
+    guesses = pd.DataFrame([["cat", "dog"], ["cat", "cat"]], ["a", "b"], ["p", "q"])
+    labels = pd.Series({"q": "dog", "p": "cat"})
+    assert compare(guesses, labels).errors == (0, 1)
+    unnamed = pd.DataFrame(guesses.to_numpy())
+    assert compare(unnamed, pd.Series(["cat", "dog"], [9, 4])).errors == (0, 1)
+    for predictions, truth, message in (
+        (guesses.T, labels.sort_index(), "transpose"),
+        (guesses, labels.rename({"q": "z"}), "differs from"),
+        (unnamed, pd.Series(["dog", "cat"], [1, 0]), "another order"),
+        ([labels, labels.sort_index()], ["cat", "dog"], "differ in their index"),
+        ([[0.9, 0.2]], [1, 0], "turn scores into classes"),
+        ([["1", "2"], [1, 2]], [1, 2], "row 0 of the predictions is not numbers"),
+    ):
+        with pytest.raises(cb.InputError, match=message):
+            compare(predictions, truth)
+
+
+def test_arrays_have_no_names_and_scalars_are_no_matrices(tmp_path):
+    with pytest.raises(cb.InputError, match="--names does not apply"):
+        cb.read_matrix(np.array([[7, 1, 0]]), names=True, **SCORES)
+    scipy.io.savemat(tmp_path / "m.mat", {"E": [[1, 0, 1]], "n": 3})
+    assert cb.read_matrix(tmp_path / "m.mat").array.tolist() == [[1, 0, 1]]
+
+
 def test_the_report_says_what_the_policies_changed():
     table = "m,p,q,r\na,0.9,,0.1\nb,0.2,0.8,0.7\n"
     options = "--threshold", "0.5", "--values", "correct", "--missing"

@@ -1,13 +1,17 @@
 """Checking what a caller hands over as a table of losses, and its names."""
 
 from collections.abc import Iterable, Sequence
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from combo_bounds.core._bits import Array
 from combo_bounds.core._errors import InputError
+from combo_bounds.core._frames import axis_labels
 from combo_bounds.core._limits import check_shape
+
+_TWO_CODINGS = {frozenset({0, 1}), frozenset({-1, 1})}
 
 
 def as_table(data: Any, what: str, dtype: type | None = None) -> Array:
@@ -22,6 +26,10 @@ def as_table(data: Any, what: str, dtype: type | None = None) -> Array:
                     f"{what} is ragged: row {index} has {width} cells, and row 0 has {widths[0]}"
                 )
         check_shape(len(data), widths[0] if data else 0, what)
+    if isinstance(data, list | tuple) and data and hasattr(data[0], "iloc"):
+        orders = {tuple(axis_labels(getattr(row, "index", None)) or ()) for row in data}
+        if len(orders) > 1:
+            raise InputError(f"the rows of {what} differ in their index; join them in a data frame")
     try:
         table = np.asarray(data, dtype)
     except (ValueError, TypeError) as error:
@@ -86,3 +94,21 @@ def is_missing(cell: Any) -> bool:
     """Whether a cell is None, NaN or pandas' NA, whose comparisons give no truth value."""
     equals_itself = cell == cell
     return cell is None or not isinstance(equals_itself, bool | np.bool_) or not equals_itself
+
+
+def coding_fault(answers: set[Any], labels: set[Any], objects: int) -> str | None:
+    """How an algorithm's numbers fail to be the labels' classes, if they plainly do."""
+    if not all(isinstance(label, Real) and label % 1 == 0 for label in labels):
+        return None
+    for answer in answers:
+        if isinstance(answer, float | np.floating) and not float(answer).is_integer():
+            return f"holds {answer}, and the labels are whole numbers; turn scores into classes"
+    shifted = [{label + step for label in labels} for step in (-1, 1)]
+    is_recoded = answers in shifted or {frozenset(answers), frozenset(labels)} == _TWO_CODINGS
+    # With few objects a class, the sets may differ so by chance.
+    if is_recoded and 1 < len(labels) <= objects / 5:
+        return (
+            f"has the classes {min(answers):g} to {max(answers):g}, and the labels have "
+            f"{min(labels):g} to {max(labels):g}; number them alike"
+        )
+    return None

@@ -10,9 +10,16 @@ import numpy as np
 
 from combo_bounds.core._bits import Array, count_ones, group_equal_rows, pack
 from combo_bounds.core._budget import remaining
-from combo_bounds.core._cells import as_table, binary_cells, is_missing, none_for_masked, read_names
+from combo_bounds.core._cells import (
+    as_table,
+    binary_cells,
+    coding_fault,
+    is_missing,
+    none_for_masked,
+    read_names,
+)
 from combo_bounds.core._errors import InputError, LimitError
-from combo_bounds.core._frames import split_frame
+from combo_bounds.core._frames import aligned_labels, split_frame
 from combo_bounds.core._numbers import read_integer
 
 T = TypeVar("T")
@@ -115,9 +122,12 @@ class LossMatrix:
     ) -> "LossMatrix":
         """The errors of ``predictions``, one row an algorithm, against the true ``labels``.
 
+        A pandas Series of labels is matched to a frame's columns by its index.
+
         >>> LossMatrix.from_predictions([["cat", "dog"], ["cat", "cat"]], ["cat", "dog"]).errors
         (0, 1)
         """
+        labels = aligned_labels(labels, predictions)
         predictions, algorithms, objects = _named_cells(
             predictions, algorithms, objects, len(labels) if isinstance(labels, Sized) else None
         )
@@ -335,6 +345,13 @@ def _refuse_incomparable(predictions: Array, labels: Array) -> None:
             f"predictions and labels cannot match: one is {min(kinds[0])}, "
             f"the other {min(kinds[1])}"
         )
+    classes = set(labels[0].tolist())
+    for row, cells in enumerate(predictions):
+        answers = set(cells.tolist())
+        if kinds[1].isdisjoint(map(_kind, answers)):
+            raise InputError(f"row {row} of the predictions is not {min(kinds[1])}, as labels are")
+        if fault := coding_fault(answers, classes, len(cells)):
+            raise InputError(f"row {row} of the predictions {fault}")
 
 
 def _kind(cell: Any) -> str:

@@ -27,7 +27,9 @@ _MATLAB_NUMBERS = ("double", "single", "logical", "sparse", "int", "uint")
 
 def table_matrix(data: Any, request: Request, notes: tuple[str, ...] = ()) -> LossMatrix:
     """An array, nested lists, a data frame or a sparse matrix."""
-    data, row_names, column_names = split_frame(data)
+    data, row_names, column_names = split_frame(
+        data, named=request.names, scores=request.threshold is not None
+    )
     table = as_table(data, request.where)
     if table.dtype.kind == "O":
         codes = np.frompyfunc(lambda cell: _code(cell, request), 1, 1)(table).astype(np.uint8)
@@ -135,6 +137,7 @@ def mat_matrix(path: str, variable: str | None, request: Request) -> LossMatrix:
         shapes = {n: shape for n, shape, kind in whosmat(file) if kind.startswith(_MATLAB_NUMBERS)}
         # MATLAB stores scalars and vectors as matrices too.
         tables = [n for n, shape in shapes.items() if min(shape) > 1 or n == variable]
+        tables = tables or [n for n, shape in shapes.items() if max(shape) > 1]
         name = choose(tables or list(shapes), variable, request.where, "matrix", "--variable")
         _check(shapes[name], np.dtype(float), request)
         # -P keeps this folder, whose module names could shadow others, off the child's path.

@@ -11,7 +11,8 @@ from combo_bounds.io._request import Request
 from combo_bounds.io._spelling import read_name, show_cell
 
 _NAME_END = re.compile(r"\s*[:=,;\t|]\s*")
-_GROUPS = re.compile(r"[01]{2}[01 ]*")
+# Only the last group may be one bit, or "10 1 0" would not be a row with the id 10.
+_GROUPS = re.compile(r"[01]{2,}+(?: ++[01]{2,}+)*+(?: ++[01])?")
 _DIGITS_TO_BITS = bytes.maketrans(b"01", b"\0\1")
 
 
@@ -47,13 +48,17 @@ def bit_string_matrix(lines: Iterator[str], request: Request) -> LossMatrix:
         name, bits = _parts(line)
         bits, place = bits.replace(" ", ""), f"{request.where}, line {number}"
         if wrong := re.search("[^01]", bits):
-            if not names and 2 * (bits.count("0") + bits.count("1")) < len(bits):
+            is_prose = not set(bits) <= set("01?-_.*")
+            if not names and is_prose and 2 * (bits.count("0") + bits.count("1")) < len(bits):
                 notes = [f"The lines up to {number} were skipped as a title."]
                 continue
             raise InputError(
                 f"{place}, bit {wrong.start() + 1} is {show_cell(wrong[0])}, not 0 or 1"
             )
         if not bits:
+            if names:
+                raise InputError(f"{place} has a name and no bits")
+            notes = [f"The lines up to {number} were skipped as a title."]
             continue
         width = width or len(bits)
         if len(bits) != width:

@@ -1,10 +1,12 @@
 """A matrix put together from named cells that come in any order."""
 
+import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
 
+from combo_bounds.core._bits import Array
 from combo_bounds.core._errors import InputError
 from combo_bounds.core._matrix import LossMatrix
 from combo_bounds.io._request import MISSING, MISSING_HINT, Request
@@ -20,6 +22,10 @@ class Entries:
         self._request, self._code = request, lru_cache(maxsize=256)(request.code)
         self._rows: dict[str, bytearray] = {}
         self._columns: dict[str, int] = {}
+
+    @property
+    def width(self) -> int:
+        return len(self._columns)
 
     def add_row(self, name: str, place: str) -> bytearray:
         if name not in self._rows:
@@ -51,6 +57,9 @@ class Entries:
             raise InputError(f"{request.where} holds no results")
         padded = b"".join(r.ljust(len(columns), bytes([_ABSENT])) for r in self._rows.values())
         codes = np.minimum(np.frombuffer(padded, np.uint8), MISSING).reshape(len(rows), -1)
+        if codes.max() == MISSING:
+            _refuse_respelling(rows, codes, request.where)
+            _refuse_respelling(columns, codes.T, request.where)
         if not request.missing and codes.max() == MISSING:
             row, column = divmod(int(codes.argmax()), len(columns))
             raise InputError(
@@ -63,3 +72,16 @@ class Entries:
         if not name:
             raise InputError(f"{self._request.where}, {place or 'a key'} has an empty name")
         self._request.check_shape(len(self._rows), len(self._columns), ", so far,")
+
+
+def _refuse_respelling(names: list[str], codes: Array, where: str) -> None:
+    """One name in two spellings, such as 7 and 7.0, leaves gaps that --missing would fill."""
+    first_use: dict[str, int] = {}
+    for position, name in enumerate(names):
+        plain = unicodedata.normalize("NFKC", name).casefold().strip().removesuffix(".0")
+        earlier = first_use.setdefault(plain, position)
+        if earlier != position and np.maximum(codes[earlier], codes[position]).min() == MISSING:
+            raise InputError(
+                f"{where} has results under both {show_cell(names[earlier])} and "
+                f"{show_cell(name)}; spell them alike, or further apart if they are not the same"
+            )

@@ -46,13 +46,22 @@ def json_matrix(lines: Iterator[str], request: Request) -> LossMatrix:
         return _generated(fields, request)
     if "subject_id" in fields and "responses" in fields:
         return _py_irt(records, request)
-    if all(isinstance(value, list) for value in fields.values()) and not any(request.columns):
-        return _nested(records, request)
+    if fields.keys() in ({"columns", "index", "data"}, {"columns", "data"}, {"schema", "data"}):
+        raise InputError(
+            f"{request.where} is in pandas' split or table layout; save it with orient='index', "
+            "or with orient='records' if it is a long table"
+        )
+    if all(isinstance(value, list) for value in fields.values()):
+        if columns := find_columns(list(fields), request, place or "the record"):
+            keys = [list(fields)[c] for c in columns]
+            return _long(_by_rows(records, keys, request.where), keys, request)
+        if not any(request.columns):
+            return _nested(records, request)
     if columns := find_columns(list(fields), request, place or "the record"):
         return _long(records, [list(fields)[c] for c in columns], request)
-    keys = ", ".join(map(show_cell, list(fields)[:8]))
+    shown = ", ".join(map(show_cell, list(fields)[:8]))
     raise InputError(
-        f"{request.where} has the keys {keys}, which fit neither py-irt nor a mapping from each "
+        f"{request.where} has the keys {shown}, which fit neither py-irt nor a mapping from each "
         f"algorithm to its results{LONG_HINT}"
     )
 
@@ -124,6 +133,12 @@ def _add_results(entries: Entries, name: str, results: Any, place: str, request:
         )
     entries.add_row(name, place)
     if not isinstance(results, _Pairs):
+        # Not even --missing can tell which of its cells a short list lacks.
+        if entries.width not in (0, len(results)):
+            raise InputError(
+                f"{request.where}: {show_cell(name)} has {len(results):,} results, and those "
+                f"before it have {entries.width:,}; write null for each missing one"
+            )
         prefix = "x" if request.rows == "algorithms" else "a"
         results = ((f"{prefix}{x}", value) for x, value in enumerate(results))
     for item, value in results:
@@ -147,6 +162,20 @@ def _long(records: Records, keys: list[str], request: Request) -> LossMatrix:
         algorithm, item, value = _fields(record, keys, place, request.where)
         entries.add(algorithm, item, _text(value), place)
     return entries.matrix("long", [long_note(keys)])
+
+
+def _by_rows(records: Records, keys: list[str], where: str) -> Records:
+    """The records of a long table that is stored by columns, as pandas' ``to_json`` does."""
+    for place, record in records:
+        columns = [_fields(record, [key], place, where)[0] for key in keys]
+        if not all(isinstance(column, list) for column in columns):
+            raise InputError(f"{where}, {place} does not hold columns, as the first record does")
+        indices = [[k for k, _ in c] if isinstance(c, _Pairs) else len(c) for c in columns]
+        if any(index != indices[0] for index in indices):
+            raise InputError(f"{where}: the columns {', '.join(keys)} do not have the same rows")
+        cells = ([v for _, v in c] if isinstance(c, _Pairs) else c for c in columns)
+        for number, row in enumerate(zip(*cells, strict=True), 1):
+            yield f"row {number}", _Pairs(zip(keys, row, strict=True))
 
 
 def _nested(records: Records, request: Request) -> LossMatrix:

@@ -8,15 +8,10 @@ from collections import Counter
 from dataclasses import dataclass
 
 from combo_bounds.core._errors import InputError
+from combo_bounds.core._headings import is_corner
 from combo_bounds.io._rows import Row, filled_width
-from combo_bounds.io._spelling import is_bit, is_word, plain_heading, read_bits
+from combo_bounds.io._spelling import is_bit, is_word, read_bits
 
-# What people write above a column of names. pandas and R leave the cell empty.
-_CORNER_WORDS = {
-    *("algorithm", "model", "method", "classifier", "system", "name"),
-    *("object", "item", "id", "index", "task", "instance", "question", "example"),
-    *("алгоритм", "модель", "объект"),
-}
 _SAMPLED_CELLS = 50
 
 
@@ -126,10 +121,6 @@ def _is_header(cells: list[str], short: bool = False) -> bool:
     if is_bit(corner):
         return _are_labels(cells)
     return _are_labels(rest) or (_are_labels(cells) and not is_word(corner))
-
-
-def is_corner(cell: str) -> bool:
-    return not cell.strip() or plain_heading(cell) in _CORNER_WORDS
 
 
 def _are_labels(cells: list[str]) -> bool:

@@ -4,14 +4,15 @@ The rules for titles, headers and names go by which cells are 0 or 1. So they ar
 which every cell that the user's policies allow is a 0.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from combo_bounds.core._errors import InputError
-from combo_bounds.io._layout import Layout, find_layout, is_corner
+from combo_bounds.core._headings import is_corner
+from combo_bounds.io._layout import Layout, find_layout
 from combo_bounds.io._request import Request
 from combo_bounds.io._rows import Row, filled_width
-from combo_bounds.io._spelling import is_bit, is_blank, is_entry, is_value
+from combo_bounds.io._spelling import is_bit, is_blank, is_entry, is_value, read_number
 
 
 def lenient_layout(head: list[Row], request: Request) -> Layout:
@@ -36,7 +37,8 @@ def lenient_layout(head: list[Row], request: Request) -> Layout:
             first.line, ([""] * layout.header_is_short + cells)[: len(layout.header.cells)]
         )
         return replace(layout, header=header, titles=head[: len(layout.titles)])
-    if request.header is None and request.threshold is not None and _count_up(cells[1:]):
+    below = (cell for row in head[len(layout.titles) + 1 :] for cell in row.cells[margin + 1 :])
+    if request.header is None and request.threshold is not None and _may_be_ids(cells[1:], below):
         raise InputError(
             f"{request.where}, line {first.line} may number the columns or hold scores; pass "
             "--header or --no-header"
@@ -44,11 +46,14 @@ def lenient_layout(head: list[Row], request: Request) -> Layout:
     return replace(layout, titles=head[: len(layout.titles)])
 
 
-def lenient_column(column: list[str], header: Row | None, request: Request) -> list[str]:
+def lenient_column(
+    column: list[str], header: Row | None, head: list[Row], margin: int, request: Request
+) -> list[str]:
     """The first column as ``has_names`` should see it."""
     if request.is_strict or (header and is_corner(header.cells[0])):
         return column
-    if request.threshold is not None and _count_up(column):
+    beside = (cell for row in head for cell in row.cells[margin + 1 :])
+    if request.threshold is not None and _may_be_ids(column, beside):
         raise InputError(
             f"{request.where}, column 1 may number the rows or hold scores; pass --names or "
             "--no-names"
@@ -58,9 +63,12 @@ def lenient_column(column: list[str], header: Row | None, request: Request) -> l
     return [cell if request.code(cell) is None else "0" for cell in column]
 
 
-def _count_up(cells: Sequence[str]) -> bool:
-    """Whether these are rising whole numbers, as the numbers of items are."""
+def _may_be_ids(cells: Sequence[str], others: Iterable[str]) -> bool:
+    """Whether these are whole numbers that rise, or that are unlike the other scores."""
     if all(map(is_bit, cells)) or not all(c.strip().isdecimal() and len(c) < 20 for c in cells):
         return False
     numbers = list(map(int, cells))
-    return len(numbers) > 1 and numbers == sorted(set(numbers))
+    if len(numbers) > 1 and numbers == sorted(set(numbers)):
+        return True
+    scores = [score for score in map(read_number, others) if score is not None]
+    return bool(scores) and (max(scores) <= 1 or not all(map(float.is_integer, scores)))

@@ -5,11 +5,13 @@ from dataclasses import replace
 
 from combo_bounds.core._budget import progress
 from combo_bounds.core._errors import InputError
+from combo_bounds.core._headings import plain_heading
 from combo_bounds.core._matrix import LossMatrix
 from combo_bounds.io._entries import Entries
 from combo_bounds.io._request import Request
+from combo_bounds.io._row_numbers import with_corner
 from combo_bounds.io._rows import Row, filled_width
-from combo_bounds.io._spelling import plain_heading, read_bits, read_name, show_cell
+from combo_bounds.io._spelling import read_bits, read_name, show_cell
 
 FLAGS = ("--algorithm-column", "--object-column", "--value-column")
 LONG_HINT = f"; for a long table, name its columns with {', '.join(FLAGS[:2])} and {FLAGS[2]}"
@@ -55,25 +57,27 @@ def find_columns(headings: Sequence[str], request: Request, place: str) -> list[
     return columns
 
 
-def find_long_header(head: list[Row], request: Request) -> tuple[int, list[int]] | None:
-    """How many of the first rows precede a long table's data, and its three columns."""
+def find_long_header(head: list[Row], request: Request) -> tuple[int, Row | None, list[int]] | None:
+    """How many of the first rows precede a long table's data, its header and its three columns."""
     asked = any(request.columns)
     if asked and request.header is False:
         numbers = [str(n + 1) for n in range(len(head[0].cells))]
         if columns := find_columns(numbers, request, "the first line"):
-            return 0, columns
+            return 0, None, columns
         raise InputError(f"with --no-header, give {', '.join(FLAGS)} as numbers from 1")
     for index, row in enumerate(head if asked else head[:20]):
         if not asked and (len(row.cells) > 100 or request.header is False):
             break
         if columns := find_columns(row.cells, request, f"line {row.line}"):
+            header = with_corner(row, head[index + 1 :])
+            columns = [c + len(header.cells) - len(row.cells) for c in columns]
             below = [r.cells[columns[1]] for r in head[index + 1 :] if columns[1] < len(r.cells)]
             algorithms = [
                 r.cells[columns[0]] for r in head[index + 1 :] if columns[0] < len(r.cells)
             ]
             # A wide table may happen to have objects called "item" and "value".
             if asked or read_bits(below) is None or len(set(algorithms)) < len(algorithms):
-                return index + 1, columns
+                return index + 1, header, columns
     if asked:
         wanted = [
             name or f"a column for {flag}"
@@ -95,6 +99,8 @@ def long_matrix(
             progress("Reading")
         if cells[0].startswith("#") and (len(cells) < width or filled_width(cells) == 1):
             continue
+        if header and cells == header.cells:
+            continue  # files that were joined end to end
         if len(cells) < width or (header and filled_width(cells) > len(header.cells)):
             raise InputError(
                 f"{request.where}, line {line} has {len(cells):,} cells, unlike the table"

@@ -3,15 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 
 from combo_bounds.core._bits import Array
+from combo_bounds.core._cells import coding_fault
 from combo_bounds.core._errors import InputError
+from combo_bounds.core._headings import heads_objects, heads_row_numbers, is_corner
 from combo_bounds.core._matrix import LossMatrix
-from combo_bounds.io._layout import is_corner
 from combo_bounds.io._request import MISSING, MISSING_HINT, Request
-from combo_bounds.io._rows import Row, filled_width
+from combo_bounds.io._row_numbers import with_corner
+from combo_bounds.io._rows import Row, filled_width, take_head
 from combo_bounds.io._spelling import is_blank, read_bit, read_name, read_number, show_cell
 
 _NO_ANSWER = -1
@@ -26,20 +29,22 @@ def predictions_matrix(rows: Iterator[Row], request: Request) -> LossMatrix:
     header = next((r for r in tabular if wanted in (read_name(c).lower() for c in r.cells)), None)
     if header is None:
         raise InputError(f"{where} has no header line with the label column {request.labels!r}")
+    head = take_head(rows)
+    header = with_corner(header, head)
     headings = [read_name(cell) for cell in header.cells[: filled_width(header.cells)]]
     label_columns = [c for c, heading in enumerate(headings) if heading.lower() == wanted]
     if len(label_columns) > 1:
         raise InputError(f"{where}, line {header.line} has two columns named {request.labels!r}")
     (label,) = label_columns
-    named = label > 0 and (is_corner(headings[0]) if request.names is None else request.names)
-    columns = [c for c in range(named, len(headings)) if c != label]
+    ids = _id_columns(headings, label, request.names)
+    columns = [c for c in range(len(headings)) if c != label and c not in ids]
     if not columns or "" in (headings[c] for c in columns):
         raise InputError(f"{where}, line {header.line} must name a column for each algorithm")
 
     request = replace(request, rows="objects")
     classes, answers, lines, objects = _Classes(), [], [], []
-    for line, cells in rows:
-        if cells[0].startswith("#") and filled_width(cells) == 1:
+    for line, cells in chain(head, rows):
+        if cells == header.cells or (cells[0].startswith("#") and filled_width(cells) == 1):
             continue
         if not filled_width(cells) <= len(headings) <= len(cells):
             raise InputError(
@@ -47,7 +52,7 @@ def predictions_matrix(rows: Iterator[Row], request: Request) -> LossMatrix:
             )
         answers.append(np.array([classes.number(cells[c]) for c in (label, *columns)], np.int32))
         lines.append(line)
-        objects.append(read_name(cells[0]) if named else "")
+        objects.append(read_name(cells[ids[-1]]) if ids else "")
         request.check_shape(len(lines), len(columns), f", up to line {line},")
     if not lines:
         raise InputError(f"{where} has no rows under its header")
@@ -61,11 +66,37 @@ def predictions_matrix(rows: Iterator[Row], request: Request) -> LossMatrix:
         place = f"line {lines[row]}, column {column + 1} ({show_cell(headings[column])})"
         hint = MISSING_HINT if c else "; to drop objects with no label, pass --missing drop"
         raise InputError(f"{where}, {place} is missing{hint}")
-    _refuse_strangers(truth, predicted, [headings[c] for c in columns], where)
-    codes = np.where(absent[:, 1:] | absent[:, :1], np.uint8(MISSING), predicted != truth)
-    note = f"Each column's predictions were compared with {show_cell(headings[label])}."
-    algorithms = [headings[c] for c in columns]
-    return request.matrix("predictions", codes, objects if named else None, algorithms, [note])
+    algorithms, meanings = [headings[c] for c in columns], classes.meanings()
+    _refuse_strangers(truth, predicted, algorithms, where)
+    labels = {meanings[n] for n in np.unique(truth) if n != _NO_ANSWER}
+    for name, answered in zip(algorithms, predicted.T, strict=True):
+        found = {meanings[n] for n in np.unique(answered) if n != _NO_ANSWER}
+        if fault := coding_fault(found, labels, len(lines)):
+            raise InputError(f"{where}: the column {show_cell(name)} {fault}")
+    unknown = absent[:, 1:] | absent[:, :1]
+    codes = np.where(unknown, np.uint8(MISSING), predicted != truth)
+    notes = [f"Each column's predictions were compared with {show_cell(headings[label])}."]
+    if ids and ids[-1]:
+        notes.append(f"The column {show_cell(headings[ids[-1]])} names the objects.")
+    if len(strangers := predicted[~np.isin(predicted, truth) & ~unknown]):
+        notes.append(
+            f"Predictions that are no object's label, such as "
+            f"{show_cell(str(meanings[strangers[0]]))}, counted as errors: {len(strangers):,}."
+        )
+    return request.matrix("predictions", codes, objects if ids else None, algorithms, notes)
+
+
+def _id_columns(headings: list[str], label: int, names: bool | None) -> list[int]:
+    """The columns that are not algorithms. The last of them names the objects."""
+    if names is False:
+        return []
+    first = [0] if label and (names or is_corner(headings[0])) else []
+    if first and not heads_row_numbers(headings[0]):
+        return first
+    others = [
+        c for c, text in enumerate(headings) if c not in (0, label) and text and heads_objects(text)
+    ]
+    return first + others[:1]
 
 
 def _refuse_strangers(truth: Array, predicted: Array, names: list[str], where: str) -> None:
@@ -102,6 +133,9 @@ class _Classes:
         return self._numbers.setdefault(
             next(m for m in meanings if m is not None), len(self._numbers)
         )
+
+    def meanings(self) -> list[object]:
+        return list(self._numbers)
 
     def merge_cases(self, table: Array) -> Array:
         """Ignore letter case, unless the labels themselves differ by it alone."""

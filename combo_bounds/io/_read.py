@@ -6,19 +6,21 @@ from itertools import chain
 from typing import Any
 
 from combo_bounds.core._errors import InputError
+from combo_bounds.core._frames import is_frame
 from combo_bounds.core._matrix import POLARITIES, LossMatrix, with_reading
 from combo_bounds.core._numbers import Rational, read_rational
 from combo_bounds.io._arrays import mat_matrix, npy_matrix, npz_matrix, table_matrix
 from combo_bounds.io._bit_strings import bit_string_matrix, looks_like_bit_strings
 from combo_bounds.io._delimited import delimited_rows
+from combo_bounds.io._frame_rows import frame_rows
 from combo_bounds.io._json_forms import json_matrix, looks_like_json
-from combo_bounds.io._long import FLAGS, find_long_header, long_matrix
+from combo_bounds.io._long import FLAGS, find_columns, find_long_header, long_matrix
 from combo_bounds.io._predictions import predictions_matrix
 from combo_bounds.io._request import Request
 from combo_bounds.io._rows import Row, filled_width, take_head
 from combo_bounds.io._source import open_lines, path_text
 from combo_bounds.io._spelling import show_cell
-from combo_bounds.io._wide import wide_matrix
+from combo_bounds.io._wide import refuse_predictions, wide_matrix
 from combo_bounds.io._workbook import open_sheet
 
 _WORKBOOKS = (".xlsx", ".xlsm")
@@ -83,15 +85,19 @@ def read_matrix(
     )
 
     suffix = os.path.splitext(path)[1].lower()
-    is_array = in_memory or suffix in (".npy", *_ARCHIVES)
-    for flag, given, applies in (
+    is_array = (in_memory and not is_frame(source)) or suffix in (".npy", *_ARCHIVES)
+    for flag, option, applies in (
         ("--sheet", sheet, suffix in _WORKBOOKS),
         ("--variable", variable, suffix in _ARCHIVES),
+        ("--header", header or None, not is_array and not in_memory),
+        ("--names", names or None, not is_array),
         ("--labels", labels, not is_array and not any(columns)),
         *((flag, column, not is_array) for flag, column in zip(FLAGS, columns, strict=True)),
     ):
-        if given is not None and not applies:
+        if option is not None and not applies:
             raise InputError(f"{flag} does not apply to {where}")
+    if is_frame(source) and in_memory:
+        return _from_frame(source, request)
     if in_memory:
         return table_matrix(source, request)
     if suffix in _UNREAD:
@@ -110,6 +116,19 @@ def read_matrix(
 
 def _text(column: Any) -> str | None:
     return None if column is None else str(column)
+
+
+def _from_frame(frame: Any, request: Request) -> LossMatrix:
+    headings = list(map(str, frame.columns))
+    levels = [str(name) for name in getattr(getattr(frame, "index", None), "names", ()) if name]
+    by_columns = request.labels or any(request.columns)
+    if by_columns or (
+        len(headings) <= 100 and find_columns(levels + headings, request, "the header")
+    ):
+        return _from_rows(frame_rows(frame), request)
+    if not request.values:
+        refuse_predictions(Row(1, headings), request.where)
+    return table_matrix(frame, request)
 
 
 def _from_text(lines: Iterator[str], request: Request, is_json: bool) -> LossMatrix:
@@ -139,7 +158,6 @@ def _from_rows(table: Iterable[Row], request: Request, ragged: bool = False) -> 
     if request.labels:
         return predictions_matrix(chain(head, rows), request)
     if long := find_long_header(head, request):
-        skipped, columns = long
-        header = head[skipped - 1] if skipped else None
+        skipped, header, columns = long
         return long_matrix(chain(head[skipped:], rows), header, columns, request)
     return wide_matrix(head, rows, request)

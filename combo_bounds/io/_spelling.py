@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from combo_bounds.core._headings import is_summary
+
 CORNER = "algorithm"
 """The first cell of the tables that we write."""
 
@@ -60,12 +62,6 @@ def is_blank(cell: str) -> bool:
     return cell.strip().lower() in _MISSING
 
 
-def plain_heading(cell: str) -> str:
-    """``Model ID``, ``model_name`` and ``models`` are all ``model``."""
-    word = re.sub(r"[ _-]?(id|name)$", "", cell.strip().lower()) or cell.strip().lower()
-    return word.removesuffix("s") if not word.endswith("ss") else word
-
-
 def names_true_labels(cell: str) -> bool:
     return cell.strip().lower() in _LABEL_HEADINGS
 
@@ -105,7 +101,8 @@ def read_name(cell: str) -> str:
 
 def _is_fragile(name: str) -> bool:
     bare = name.lstrip("'")
-    return bool(_FRAGILE_NAME.fullmatch(bare)) or is_value(bare) or names_true_labels(bare)
+    has_meaning = is_value(bare) or names_true_labels(bare) or is_summary(bare)
+    return has_meaning or bool(_FRAGILE_NAME.fullmatch(bare))
 
 
 def show_cell(cell: str) -> str:

@@ -1,5 +1,6 @@
 """Rows of cells, as a matrix with a row or a column for each algorithm."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, islice
@@ -9,13 +10,16 @@ import numpy as np
 from combo_bounds.core._bits import Array
 from combo_bounds.core._budget import progress
 from combo_bounds.core._errors import InputError
+from combo_bounds.core._headings import heads_objects, is_corner, refuse_summary
 from combo_bounds.core._matrix import LossMatrix
 from combo_bounds.io._layout import Layout, could_be_numbering, find_layout, has_names, is_comment
 from combo_bounds.io._lenient import lenient_column, lenient_layout
 from combo_bounds.io._long import LONG_HINT
 from combo_bounds.io._request import Request
+from combo_bounds.io._row_numbers import without_row_numbers
 from combo_bounds.io._rows import Row, filled_width
 from combo_bounds.io._spelling import (
+    is_bit,
     is_word,
     names_true_labels,
     read_name,
@@ -23,6 +27,7 @@ from combo_bounds.io._spelling import (
 )
 
 _PROGRESS_EVERY = 256
+_NAME_AND_BIT = re.compile(r".+[:=]\s*[01]\s*")
 
 
 @dataclass
@@ -39,11 +44,18 @@ def wide_matrix(head: list[Row], rows: Iterator[Row], request: Request) -> LossM
     """The matrix in a table that begins with ``head`` and goes on in ``rows``, none blank."""
     where, header, names = request.where, request.header, request.names
     request.polarity("wide")
+    scores = request.threshold is not None
+    if header is not False and names is not False:
+        head, rows = without_row_numbers(head, rows)
     layout = (
         find_layout(head, header, where) if request.is_strict else lenient_layout(head, request)
     )
     if layout.header and not request.values:
-        _refuse_predictions(layout.header, where)
+        refuse_predictions(layout.header, where)
+    if layout.header:
+        refuse_summary(layout.header.cells[1:], "column", where, scores)
+        if scores:
+            _refuse_more_ids(layout.header, request)
     del head[: len(layout.titles) + bool(layout.header)]
     doubted = head[0] if header is None and layout.header is None else None
     if doubted:
@@ -60,20 +72,40 @@ def wide_matrix(head: list[Row], rows: Iterator[Row], request: Request) -> LossM
     named = names
     if named is None:
         named = layout.width - layout.margin > 1 and has_names(
-            lenient_column(body.first_column, layout.header, request), layout.header, where
+            lenient_column(body.first_column, layout.header, head, layout.margin, request),
+            layout.header,
+            where,
         )
+        if not layout.header and all(map(_NAME_AND_BIT.fullmatch, body.first_column)):
+            raise InputError(
+                f"{where}, line {body.lines[0]} starts with {show_cell(body.first_column[0])}; "
+                "put the separator after each name, or pass --names if that is the whole name"
+            )
+    if named:
+        refuse_summary(body.first_column, "row", where, scores)
     cells = _cells(body, layout, request, named)
     notes = list(_notes(body, layout, named, doubted))
     return request.matrix("wide", cells, *_both_names(cells, body, layout, request, named), notes)
 
 
-def _refuse_predictions(header: Row, where: str) -> None:
+def refuse_predictions(header: Row, where: str) -> None:
     """Predictions of the classes 0 and 1 would pass for losses."""
     for heading in filter(names_true_labels, header.cells):
         raise InputError(
             f"{where}, line {header.line} has a column {show_cell(heading)}; if the others are "
             f"predictions of it, pass --labels {heading.strip()}, and if not, pass --values"
         )
+
+
+def _refuse_more_ids(header: Row, request: Request) -> None:
+    """Any number passes for a score."""
+    heads_ids = is_corner if request.rows == "algorithms" else heads_objects
+    for heading in header.cells[1:]:
+        if heading.strip() and heads_ids(heading):
+            raise InputError(
+                f"{request.where}, line {header.line}: the column {show_cell(heading)} seems to "
+                f"hold ids; move it first, remove it, or rename it if it holds scores{LONG_HINT}"
+            )
 
 
 def _check_first_row(row: Row, layout: Layout, request: Request) -> None:
@@ -87,10 +119,15 @@ def _check_first_row(row: Row, layout: Layout, request: Request) -> None:
 def _read_body(rows: Iterator[Row], layout: Layout, request: Request) -> _Body:
     body = _Body()
     columns = layout.width - layout.margin - (request.names is not False)
+    header = layout.header.cells if layout.header and not is_bit(layout.header.cells[0]) else None
+    start, end = layout.margin, layout.width
     for row in rows:
+        if header and header[0] in row.cells[start : start + 1] and row.cells[start:end] == header:
+            continue  # files that were joined end to end
         try:
             body.other_columns += _row_bits(row, layout, request)
         except InputError:
+            refuse_summary(row.cells[layout.margin :][:1], "row", request.where, scores=True)
             # A row as wide as the table may be an algorithm whose name starts with #.
             if filled_width(row.cells) == layout.width or not is_comment(row):
                 raise
@@ -196,6 +233,8 @@ def _names(
             raise InputError(
                 f"{where}, {place(position)} repeats the name {show_cell(names[-1])} "
                 f"from {place(earlier)}; {what} cannot share a name"
+                + LONG_HINT
+                * (algorithms is not None)
             )
     return names
 
@@ -205,7 +244,7 @@ def _notes(body: _Body, layout: Layout, named: bool, doubted: Row | None) -> Ite
     names = f"column {layout.margin + 1} holds names" if named else "no column holds names"
     yield f"{header}, and {names}."
     if layout.margin:
-        yield f"The columns before column {layout.margin + 1} are empty, and were skipped."
+        yield f"The columns before column {layout.margin + 1} are empty or number the rows."
     if doubted and could_be_numbering(doubted.cells[layout.margin : layout.width]):
         yield f"Line {doubted.line} is read as losses; if it numbers the columns, pass --header."
     if skipped := [row.line for row in layout.titles] + body.comments:

@@ -1,0 +1,37 @@
+"""The column of row numbers that pandas and R put in front of a table."""
+
+from collections.abc import Iterator
+
+from combo_bounds.core._headings import heads_row_numbers, is_corner
+from combo_bounds.io._rows import Row, filled_width
+from combo_bounds.io._spelling import read_bits
+
+
+def with_corner(header: Row, below: list[Row]) -> Row:
+    """The header, with the cell above the row numbers that R's ``write.table`` leaves out."""
+    width = filled_width(header.cells) + 1
+    is_short = _are_numbered(below) and max(filled_width(row.cells) for row in below) == width
+    return Row(header.line, ["", *header.cells]) if is_short else header
+
+
+def without_row_numbers(head: list[Row], rows: Iterator[Row]) -> tuple[list[Row], Iterator[Row]]:
+    """A wide table with its first column emptied, if that numbers rows which the second names."""
+    header, below = with_corner(head[0], head[1:]), head[1:]
+    if len(header.cells) < 3 or not _are_numbered(below) or min(len(r.cells) for r in below) < 3:
+        return head, rows
+    first, second = header.cells[:2]
+    names = [row.cells[1].strip() for row in below]
+    if not (heads_row_numbers(first) and second.strip() and is_corner(second)) or (
+        read_bits(names) is not None and names != ["0", "1"]
+    ):
+        return head, rows
+    return list(map(_emptied, [header, *below])), map(_emptied, rows)
+
+
+def _emptied(row: Row) -> Row:
+    return row if row.cells[0].startswith("#") else Row(row.line, ["", *row.cells[1:]])
+
+
+def _are_numbered(rows: list[Row]) -> bool:
+    numbers = {row.cells[0].strip() for row in rows}
+    return len(numbers) == len(rows) > 0 and all(map(str.isdecimal, numbers))
