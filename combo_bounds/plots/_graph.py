@@ -175,7 +175,7 @@ def _names(
             continue
         beside = x[level & (x > place[0])]
         end = beside.min() - diameter / 2 / pitch if len(beside) else x.max() + margin
-        free = (end - place[0]) * pitch - diameter / 2 - 7
+        free = (end - place[0]) * pitch - diameter / 2 - 8
         name, q = known.matrix.algorithms[a], f"  q={known.inferiority[a]}"
         text = fitted(name, free, _LABEL_SIZE)
         if text_width(text, _LABEL_SIZE) > free or (text != name and free < 30):
@@ -183,7 +183,7 @@ def _names(
         ax.annotate(
             text + q if text_width(text + q, _LABEL_SIZE) <= free else text,
             place,
-            (diameter / 2 + 4, 0),
+            (diameter / 2 + 5.5, 0),
             textcoords="offset points",
             va="center_baseline",
             fontsize=_LABEL_SIZE,
