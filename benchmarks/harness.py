@@ -149,6 +149,9 @@ def main(name: str, pairs: Callable[[bool], Iterable[tuple[Job, Job]]]) -> None:
 
 def _time_case(script: str, case: str, arguments: str) -> None:
     timed = runpy.run_path(script)[case](*json.loads(arguments))
+    if package := sys.modules.get("combo_bounds"):
+        for name in package.__all__:  # each is imported on first use, which is not to be timed
+            getattr(package, name)
     start = time.perf_counter()
     timed()
     print(time.perf_counter() - start)

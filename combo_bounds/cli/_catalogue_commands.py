@@ -7,13 +7,13 @@ import typer
 from combo_bounds.cli._commands import command
 from combo_bounds.cli._options import Json, asking, running
 from combo_bounds.core._errors import InputError
-from combo_bounds.report._catalogue_output import Catalogue
-from combo_bounds.report._formula import formula_sheet
 
 
 @command
 def families(*, json: Json = False) -> None:
     """The catalogue: each family, its parameters and what it shows."""
+    from combo_bounds.report._catalogue_output import Catalogue
+
     print(Catalogue().to_json() if json else Catalogue(), flush=True)
 
 
@@ -39,6 +39,8 @@ def formula(
     json: Json = False,
 ) -> None:
     """A closed form and, with all its parameters given, its exact value."""
+    from combo_bounds.report._formula import formula_sheet
+
     if latex and json:
         raise InputError("choose --latex or --json; the JSON document holds the LaTeX too")
     sheet = formula_sheet(name, quantity, method, train, eps, digits, time_limit)

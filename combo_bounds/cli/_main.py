@@ -6,7 +6,6 @@ import sys
 from combo_bounds.cli import _catalogue_commands  # noqa: F401 (registers its commands)
 from combo_bounds.cli._commands import app
 from combo_bounds.core._errors import ComboBoundsError, LimitError
-from combo_bounds.report._text import printable_text
 
 
 def main() -> None:
@@ -16,6 +15,8 @@ def main() -> None:
     try:
         app(prog_name="combo-bounds")
     except (ComboBoundsError, OSError) as error:
+        from combo_bounds.report._text import printable_text
+
         print(f"combo-bounds: {printable_text(str(error))}", file=sys.stderr)
         sys.exit(3 if isinstance(error, LimitError) else 2)
     except MemoryError:

@@ -3,28 +3,13 @@
 import dataclasses
 import functools
 import inspect
-import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from combo_bounds.cli._cluster import connected
-from combo_bounds.core._counts import binomial_sum
-from combo_bounds.core._errors import InputError
-from combo_bounds.core._family import AnyFamily, as_matrix
 from combo_bounds.core._limits import DEFAULT_MEMORY_GB
-from combo_bounds.core._matrix import LossMatrix, algorithm_positions
-from combo_bounds.core._numbers import read_integer
-from combo_bounds.families._catalogue import looks_like_family, parse
-from combo_bounds.io._pairs import read_weights
-from combo_bounds.io._read import read_matrix
-from combo_bounds.report._analyze import blank_report
-from combo_bounds.report._bounds_section import Extras
-from combo_bounds.report._means import Means
-from combo_bounds.report._report import Report
 
 ERROR_FREE = "error-free"
 EXAMPLE = "monotone-chain:objects=200,errors=10,length=50"
@@ -76,22 +61,6 @@ class Input:
     top: Annotated[int | None, reading("N", "Keep the N best algorithms.")] = None
     max_errors: Annotated[int | None, reading("M", "Keep those with at most M errors.")] = None
 
-    def load(self, source: str) -> AnyFamily:
-        how = dataclasses.asdict(self)
-        top, max_errors = how.pop("top"), how.pop("max_errors")
-        family: AnyFamily
-        if not os.path.exists(source) and looks_like_family(source):
-            for name, value in how.items():
-                if value != getattr(Input, name) and (name, value) != ("values", "errors"):
-                    flag = name.replace("_", "-")
-                    raise InputError(f"--{flag} says how to read a file, and {source} is a family")
-            family = parse(source)
-        else:
-            family = read_matrix(source, **how)
-        if top is None and max_errors is None:
-            return family
-        return as_matrix(family).best(top, max_errors=max_errors)
-
 
 @dataclass(frozen=True)
 class Question:
@@ -107,10 +76,6 @@ class Question:
         list[str] | None, asking("P", "Report the gap's quantile P. Repeatable. Default: 0.95.")
     ] = None
 
-    def blank_report(self, family: AnyFamily, work: int | None) -> Report:
-        eps, quantiles = self.eps or "0.05", self.quantile or "0.95"
-        return blank_report(family, self.train, self.method, eps, quantiles, self.digits, work)
-
 
 @dataclass(frozen=True)
 class Run:
@@ -121,13 +86,7 @@ class Run:
     jobs: Annotated[int | None, running("N", "Workers. Default: all cores.")] = None
     confidence: Annotated[str, running("P", "The coverage of each estimate's interval.")] = "0.99"
     seed: Annotated[int, running("S", "For sampling.")] = 0
-
     scheduler: Annotated[str | None, running("ADDRESS", "Run on this Dask cluster.")] = None
-
-    @contextmanager
-    def means(self) -> Iterator[Means]:
-        with connected(self.scheduler, self.jobs) as workers:
-            yield Means.of(self.confidence, self.seed, self.memory_limit, *workers)
 
 
 @dataclass(frozen=True)
@@ -156,29 +115,17 @@ class BoundOptions:
     ] = None
     beta: Annotated[str | None, bounding("B", "The other stability constant.")] = None
 
-    def extras(self, matrix: LossMatrix, encoding: str) -> Extras:
-        if (self.alpha is None) != (self.beta is None):
-            raise InputError("--alpha and --beta go together")
-        measure: dict[str | None, str] | None = None
-        if self.measure is not None:
-            names = algorithm_positions(matrix)
-            weights = read_weights(self.measure, [*names, ERROR_FREE], encoding)
-            measure = {name if name in names else None: w for name, w in weights.items()}
-        if self.vc_dimension is not None:
-            _check_vc_dimension(matrix, self.vc_dimension)
-        given = self.eof_max, self.vc_dimension, self.alpha, self.beta, self.contributions
-        return Extras(measure, *given, stability=True)
 
+@dataclass(frozen=True)
+class Job:
+    """What every command that analyses a matrix is given."""
 
-def _check_vc_dimension(matrix: LossMatrix, given: int) -> None:
-    """Refuse a dimension that the matrix itself disproves by Sauer's lemma."""
-    enough = min(read_integer(given, "the VC dimension", 0), len(matrix).bit_length())
-    most = binomial_sum(len(matrix.objects), enough)
-    if len(matrix) > most:
-        raise InputError(
-            f"the VC dimension is more than {given}: that allows at most {most:,} of the "
-            f"{len(matrix):,} distinct algorithms"
-        )
+    source: str
+    how: Input
+    question: Question
+    time_limit: float | None
+    run: Run
+    json: bool
 
 
 def spread_groups(command: Callable[..., None]) -> Callable[..., None]:

@@ -52,25 +52,27 @@ class _Half:
     def tabulate(self, size: int, ranks: range, modulus: int | None) -> tuple[Array, Array]:
         """Each entrant's train errors, and the number of subsets, for a run of these ways."""
         rank, left = np.arange(ranks.start, ranks.stop, dtype=float), np.full(len(ranks), size)
-        taken = np.zeros((len(self.lengths), len(ranks)), np.float32)
+        # Summed block by block, since a matrix product's own threads would fight the workers.
+        errors = np.zeros((len(ranks), self.columns.shape[1]), np.int32)
         weights = np.ones(len(ranks), np.int64)
         for b, length in enumerate(self.lengths.tolist()):
-            more = np.arange(len(ranks))
+            more, taken = np.arange(len(ranks)), np.zeros(len(ranks), np.int32)
             for count in range(1, min(length, size) + 1):
                 more = more[rank[more] >= self.ways[b + 1, left[more]]]
                 rank[more] -= self.ways[b + 1, left[more]]
                 left[more] -= 1
-                taken[b, more] = count
+                taken[more] = count
+            some = np.flatnonzero(taken)
+            errors[some] += taken[some, None] * self.columns[b] if length > 1 else self.columns[b]
             if length > 1:
-                counts, which = np.unique(taken[b], return_inverse=True)
+                counts, which = np.unique(taken, return_inverse=True)
                 ways = [binomial(length, int(count)) % (modulus or 2**63) for count in counts]
                 weights *= np.array(ways)[which]
                 if modulus:
                     weights %= modulus
         if self.inverted:
-            taken = self.lengths[:, None].astype(np.float32) - taken
-        # Exact: float32 holds every integer up to 2²⁴, which is above the limit on objects.
-        return (taken.T @ self.columns.astype(np.float32)).astype(np.int32), weights
+            errors = (self.lengths @ self.columns).astype(np.int32) - errors
+        return errors, weights
 
 
 @dataclass(frozen=True)

@@ -117,8 +117,11 @@ def choose_plan(task: Task, engines: list[str]) -> tuple[str, Plan]:
     best_seconds, refusals, allowed = math.inf, [], remaining()
     for name in engines:
         try:
-            with share(1.0 if len(engines) == 1 or name != "criterion" else 0.5):
-                plan = ENGINES[name](task, min(best_seconds, remaining(task.workers.jobs)))
+            ceiling = min(best_seconds, remaining(task.workers.jobs))
+            part = 0.5 if name == "criterion" and len(engines) > 1 else 1.0
+            # With a plan in hand, the search for a better one is worth only a part of its cost.
+            with metered(0.2 + best_seconds / 10) if best else share(part):
+                plan = ENGINES[name](task, ceiling)
         except (NoPlan, LimitError) as reason:
             refusals.append(f"{name}: {reason}")
             continue

@@ -1,6 +1,7 @@
 """Pairs of rows that differ on one object, in time linear in the size of the matrix."""
 
 import itertools
+import random
 
 import numpy as np
 
@@ -18,7 +19,7 @@ def find_edges(rows: Array, packed: Array) -> Array:
     """
     step = max(1, _CELLS_AT_ONCE // rows.shape[1])
     for seed in itertools.count():
-        numbers = np.random.default_rng(seed).integers(0, 2**64, rows.shape[1], np.uint64)
+        numbers = np.frombuffer(random.Random(seed).randbytes(8 * rows.shape[1]), np.uint64)
         hashes = np.concatenate([rows[i : i + step] @ numbers for i in range(0, len(rows), step)])
         order = np.argsort(hashes)
         known = hashes[order]

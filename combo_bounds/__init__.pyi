@@ -1,0 +1,67 @@
+from . import bounds, classical, families, plots, symbolic
+from .checking._check import BoundCheck, Trial, check_bound
+from .core._errors import (
+    AssumptionError,
+    ComboBoundsError,
+    InputError,
+    LimitError,
+    NotComputedError,
+)
+from .core._family import Family
+from .core._matrix import LossMatrix, Reading
+from .core._results import Estimate, Interval, LowerBound, Unavailable, UpperBound
+from .core._version import __version__
+from .io._read import read_matrix
+from .io._write import write_matrix
+from .laws._certify import certify
+from .laws._exact import exact
+from .laws._result import Overfitting
+from .laws._sample import sample
+from .report._analyze import analyze
+from .report._curve import Curve, curve
+from .report._explain import Explanation, explain
+from .report._report import Report
+from .structure._criterion import Criterion, Witness, cube_criterion
+from .structure._graph import ConnectivityGraph, connectivity_graph
+
+__all__ = [
+    "AssumptionError",
+    "BoundCheck",
+    "ComboBoundsError",
+    "ConnectivityGraph",
+    "Criterion",
+    "Curve",
+    "Estimate",
+    "Explanation",
+    "Family",
+    "InputError",
+    "Interval",
+    "LimitError",
+    "LossMatrix",
+    "LowerBound",
+    "NotComputedError",
+    "Overfitting",
+    "Reading",
+    "Report",
+    "Trial",
+    "Unavailable",
+    "UpperBound",
+    "Witness",
+    "__version__",
+    "analyze",
+    "bounds",
+    "certify",
+    "check_bound",
+    "classical",
+    "connectivity_graph",
+    "cube_criterion",
+    "curve",
+    "exact",
+    "explain",
+    "families",
+    "plots",
+    "read_matrix",
+    "sample",
+    "symbolic",
+    "write_matrix",
+]

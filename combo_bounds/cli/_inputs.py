@@ -1,0 +1,57 @@
+"""From the options that name a family or a file to what they stand for."""
+
+import dataclasses
+import os
+
+from combo_bounds.cli._options import ERROR_FREE, BoundOptions, Input
+from combo_bounds.core._counts import binomial_sum
+from combo_bounds.core._errors import InputError
+from combo_bounds.core._family import AnyFamily, as_matrix
+from combo_bounds.core._matrix import LossMatrix, algorithm_positions
+from combo_bounds.core._numbers import read_integer
+from combo_bounds.families._catalogue import looks_like_family, parse
+from combo_bounds.io._pairs import read_weights
+from combo_bounds.io._read import read_matrix
+from combo_bounds.report._bounds_section import Extras
+
+
+def load(source: str, options: Input) -> AnyFamily:
+    how = dataclasses.asdict(options)
+    top, max_errors = how.pop("top"), how.pop("max_errors")
+    family: AnyFamily
+    if not os.path.exists(source) and looks_like_family(source):
+        for name, value in how.items():
+            if value != getattr(Input, name) and (name, value) != ("values", "errors"):
+                flag = name.replace("_", "-")
+                raise InputError(f"--{flag} says how to read a file, and {source} is a family")
+        family = parse(source)
+    else:
+        family = read_matrix(source, **how)
+    if top is None and max_errors is None:
+        return family
+    return as_matrix(family).best(top, max_errors=max_errors)
+
+
+def bound_extras(asked: BoundOptions, matrix: LossMatrix, encoding: str) -> Extras:
+    if (asked.alpha is None) != (asked.beta is None):
+        raise InputError("--alpha and --beta go together")
+    measure: dict[str | None, str] | None = None
+    if asked.measure is not None:
+        names = algorithm_positions(matrix)
+        weights = read_weights(asked.measure, [*names, ERROR_FREE], encoding)
+        measure = {name if name in names else None: w for name, w in weights.items()}
+    if asked.vc_dimension is not None:
+        _check_vc_dimension(matrix, asked.vc_dimension)
+    given = asked.eof_max, asked.vc_dimension, asked.alpha, asked.beta, asked.contributions
+    return Extras(measure, *given, stability=True)
+
+
+def _check_vc_dimension(matrix: LossMatrix, given: int) -> None:
+    """Refuse a dimension that the matrix itself disproves by Sauer's lemma."""
+    enough = min(read_integer(given, "the VC dimension", 0), len(matrix).bit_length())
+    most = binomial_sum(len(matrix.objects), enough)
+    if len(matrix) > most:
+        raise InputError(
+            f"the VC dimension is more than {given}: that allows at most {most:,} of the "
+            f"{len(matrix):,} distinct algorithms"
+        )
