@@ -8,7 +8,7 @@ from itertools import combinations, cycle, product
 from math import comb, prod
 from pathlib import Path
 from random import Random
-from unittest.mock import patch
+from unittest.mock import Mock, patch
 
 import brute_force
 import numpy as np
@@ -19,9 +19,10 @@ from hypothesis import strategies as st
 from strategies import antimatroids, problems, rows_of
 
 import combo_bounds as cb
-from combo_bounds.laws import _enumeration, _tally
+from combo_bounds.laws import _enumeration, _exact, _tally
 from combo_bounds.laws._boxed_law import BoxedLaw
 from combo_bounds.laws._modular import moduli_count, moduli_for, reconstruct
+from combo_bounds.laws._task import NoPlan
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 LARGE = json.loads((FIXTURES / "large.json").read_text("utf-8"))
@@ -40,7 +41,7 @@ def law_kept(form):
         yield
 
 
-def check(result, law):
+def check(result, law, by_algorithm=True):
     """All that ``result`` holds equals the brute-force ``law``, at and between all its gaps."""
     asked = result.quantities
     thresholds = [-1, 1, *law.gaps, *(min(1, gap + Fraction(1, 1000)) for gap in law.gaps)]
@@ -55,7 +56,7 @@ def check(result, law):
         jumps = [1 - law.tail(gap) for gap in law.gaps[1:]]
         for level in ("0.01", "0.5", "0.95", *jumps[:2]):
             assert result.quantile(level) == law.quantile(level)
-    if "tail" in asked and "selection" in asked:
+    if "tail" in asked and "selection" in asked and by_algorithm:
         for eps in law.gaps:
             assert list(result.tail_shares(eps).values()) == law.tail_shares(eps)
 
@@ -104,6 +105,16 @@ def test_engine_equals_brute_force(engine, method, problem, subset, form):
                 cb.exact(rows, train_size, method, engine=engine, quantities=quantities, jobs=1),
                 law,
             )
+
+
+@HALF_THE_EXAMPLES
+@given(problem=problems(), form=st.sampled_from(FORMS))
+def test_two_sweeps_equal_brute_force(problem, form):
+    law = brute_force.Law(*problem, "max-gap")
+    with law_kept(form), patch.dict(_exact.ENGINES, sweep=Mock(side_effect=NoPlan("too large"))):
+        for quantities in (None, ["ccv", "tail"]):
+            result = cb.exact(*problem, "max-gap", engine="sweep", quantities=quantities, jobs=1)
+            check(result, law, by_algorithm=False)
 
 
 @given(rows=antimatroids(), subset=st.sampled_from(SUBSETS), data=st.data())
@@ -222,6 +233,16 @@ def test_sweep_equals_enumeration_on_thresholds(method):
     rows = noisy_thresholds(22)
     one, other = (cb.exact(rows, 9, method, engine=engine) for engine in GENERAL[::2])
     assert summary(one) == summary(other)
+
+
+def test_two_sweeps_answer_where_one_outgrows_the_memory():
+    chain = cb.families.unimodal_chain(objects=200, errors=10, length=60)
+    apart = cb.exact(chain, method="max-gap", memory_limit=0.03)
+    assert summary(apart) == summary(cb.exact(chain, method="max-gap"))
+    with pytest.raises(cb.LimitError, match="share of the tail is not known"):
+        apart.tail_shares()
+    with pytest.raises(cb.LimitError, match="out of reach"):
+        cb.exact(chain, method="max-gap", memory_limit=0.03, quantities=QUANTITIES)
 
 
 def test_sweep_equals_the_criterion_on_a_lattice():

@@ -1,7 +1,7 @@
 """The exact law, by the engine that the planner expects to be cheapest."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor
 from contextlib import suppress
 from fractions import Fraction
@@ -20,8 +20,10 @@ from combo_bounds.laws._enumeration import plan_enumeration
 from combo_bounds.laws._result import Overfitting, read_quantities
 from combo_bounds.laws._sweep import plan_sweep
 from combo_bounds.laws._task import KERNEL_START_SECONDS, NoPlan, Plan, Task
+from combo_bounds.laws._two_sweeps import can_be_halved, plan_two_sweeps
 
-ENGINES: dict[str, Callable[[Task, float], Plan]] = {
+Engine = Callable[[Task, float], Plan]
+ENGINES: dict[str, Engine] = {
     "criterion": plan_criterion,
     "enumeration": plan_enumeration,
     "blocks": plan_blocks,
@@ -70,7 +72,8 @@ def exact(
     ``time_limit`` seconds or ``memory_limit`` gigabytes raises ``LimitError`` before it starts.
 
     A catalogue family with a closed form is answered at any size. Its result then lacks
-    ``selection``, unless you ask for that or the matrix gives it within a few seconds.
+    ``selection``, unless you ask for that or the matrix gives it within a few seconds. In the
+    same way, a large ``max-gap`` result may lack ``tail_shares`` unless you ask for ``selection``.
 
     >>> result = exact([[0, 0, 0, 0], [1, 0, 0, 0], [1, 1, 0, 0]], train_size=2)
     >>> result.eof, result.tail("0.5"), result.selection["a0"]
@@ -82,17 +85,25 @@ def exact(
     memory = 1e9 * read_positive(memory_limit, "the memory limit")
     family, method = checked_family(family), read_method(method)
     split = Split.of(object_count(family), train_size)
+    needs_shares = quantities is not None and "selection" in wanted
 
     def from_the_matrix(engines: list[str]) -> Overfitting[Fraction]:
         task = Task(as_matrix(family), split, method, wanted, workers, memory)
-        chosen, plan = choose_plan(task, engines)
+        try:
+            chosen, plan = choose_plan(task, engines)
+        except OutOfReach as refusal:
+            if needs_shares or "sweep" not in engines or not can_be_halved(task):
+                raise
+            try:
+                chosen, plan = choose_plan(task, ["sweep"], {"sweep": plan_two_sweeps})
+            except OutOfReach:
+                raise refusal from None
         try:
             return Overfitting("exact", chosen, method, split.train, wanted, plan.run())
         except LimitError as error:
             raise OutOfReach(f"the {chosen} engine was stopped, as {error}") from None
 
     with limited(time_limit, work):
-        needs_shares = quantities is not None and "selection" in wanted
         law = None
         if engine == FORMULA:
             law = None if needs_shares else formula_law(family, split, method)
@@ -111,7 +122,9 @@ def exact(
     return Overfitting("exact", FORMULA, method, split.train, known, law)
 
 
-def choose_plan(task: Task, engines: list[str]) -> tuple[str, Plan]:
+def choose_plan(
+    task: Task, engines: list[str], planners: Mapping[str, Engine] = ENGINES
+) -> tuple[str, Plan]:
     """The cheapest plan within the limits, or ``OutOfReach`` with each engine's reason."""
     best: tuple[str, Plan] | None = None
     best_seconds, refusals, allowed = math.inf, [], remaining()
@@ -121,7 +134,7 @@ def choose_plan(task: Task, engines: list[str]) -> tuple[str, Plan]:
             part = 0.5 if name == "criterion" and len(engines) > 1 else 1.0
             # With a plan in hand, the search for a better one is worth only a part of its cost.
             with metered(0.2 + best_seconds / 10) if best else share(part):
-                plan = ENGINES[name](task, ceiling)
+                plan = planners[name](task, ceiling)
         except (NoPlan, LimitError) as reason:
             refusals.append(f"{name}: {reason}")
             continue

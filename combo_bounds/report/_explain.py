@@ -17,6 +17,7 @@ from combo_bounds.core._matrix import LossMatrix, find_algorithm
 from combo_bounds.core._numbers import Rational, show_count
 from combo_bounds.core._split import Split, TrainSize
 from combo_bounds.laws._contest import tie_order
+from combo_bounds.laws._result import QUANTITIES
 from combo_bounds.report._analyze import blank_report
 from combo_bounds.report._blocks import Block
 from combo_bounds.report._means import Means
@@ -106,7 +107,8 @@ def explanation(report: Report, means: Means, algorithm: str | int | None) -> Ex
         split = Split.of(len(matrix.objects), settings.train_size)
         return Explanation(None, _outcomes(matrix, split, settings.method), report)
     a, graph = find_algorithm(matrix, algorithm), connectivity_graph(matrix)
-    name, truth = matrix.algorithms[a], means.best_answer(matrix, *report._question[1:])
+    name = matrix.algorithms[a]
+    truth = means.best_answer(matrix, settings.train_size, settings.method, QUANTITIES)
     bound = "uniform_connectivity" if settings.method == "max-gap" else "splitting_connectivity"
     share, *tails = (
         contributions(bound, matrix, e, truth=truth)[name] for e in (Fraction(-1), *settings.eps)
