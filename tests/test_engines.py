@@ -245,6 +245,12 @@ def test_two_sweeps_answer_where_one_outgrows_the_memory():
         cb.exact(chain, method="max-gap", memory_limit=0.03, quantities=QUANTITIES)
 
 
+def test_two_sweeps_refuse_when_the_first_takes_all_the_memory():
+    chain = cb.families.monotone_chain(objects=10_000, errors=5, length=30)
+    with pytest.raises(cb.LimitError, match="out of reach"):
+        cb.exact(chain, method="max-gap", memory_limit=0.0003, jobs=1)
+
+
 def test_sweep_equals_the_criterion_on_a_lattice():
     lattice = cb.families.box_lattice(objects=150, errors=10, dimension=2, height=35)
     one, other = (cb.exact(lattice, 60, engine=engine) for engine in ("criterion", "sweep"))

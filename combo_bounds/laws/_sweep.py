@@ -116,7 +116,7 @@ def _race(task: Task, ceiling: float) -> _Attempt:
     """Advance the order with the best outlook, favouring the incumbent, until one is complete."""
     size = task.contest.rows.size
     fitting = int(task.memory // (_BYTES_PER_CELL * max(size, 1)))
-    if not fitting:
+    if fitting < 1:
         raise NoPlan(f"over {_BYTES_PER_CELL * size / 1e9:.2g} GB of memory")
     orders = candidate_orders(task.contest.blocks[0], task.memory)
     orders = orders[: min(fitting, _MOST_CELLS // max(size, 1))]
