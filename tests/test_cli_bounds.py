@@ -76,6 +76,15 @@ def test_contributions():
     assert "contributions" not in section()
 
 
+def test_contributions_are_sampled_where_only_two_sweeps_would_fit():
+    source = "unimodal-chain:objects=200,errors=10,length=60"
+    options = ("--method", "max-gap", "--memory-limit", "0.03", "--work", "3000")
+    found = document("bounds", source, "--contributions", *options)["bounds"]
+    parts = found["contributions"]["0.05"]["vc"]
+    assert len(parts) == 121
+    assert {part["true"]["kind"] for part in parts.values()} == {"estimate"}
+
+
 @pytest.mark.parametrize(
     "content",
     [

@@ -20,7 +20,7 @@ from combo_bounds.core._precision import read_digits
 from combo_bounds.core._results import Unavailable
 from combo_bounds.core._split import Split, TrainSize, read_method
 from combo_bounds.laws._combined import with_certified
-from combo_bounds.laws._result import Overfitting
+from combo_bounds.laws._result import QUANTITIES, Overfitting
 from combo_bounds.report._bounds_section import Extras, bounds_section, with_rivals
 from combo_bounds.report._context import best_alone, context_section, other_train_sizes
 from combo_bounds.report._means import Means, attempt
@@ -111,8 +111,10 @@ def with_structure(report: Report) -> Report:
 def with_bounds(report: Report, means: Means, extras: Extras) -> Report:
     """The bounds, beside the best answer that fits most of the time left."""
     as_matrix(report.family)  # the bounds need it, so refuse before any other work
+    # Naming ``selection`` rules out the exact routes that do not split the tail by algorithm.
+    quantities = QUANTITIES if extras.contributions else None
     with share(0.8):
-        truth = means.best_answer(*report._question)
+        truth = means.best_answer(*report._question, quantities)
     return replace(report, bounds=_bounds_beside(truth, report, means, extras))
 
 

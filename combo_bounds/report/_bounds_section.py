@@ -137,8 +137,6 @@ def _test_errors(report: Report, extras: Extras) -> dict[Fraction, UpperBound | 
 def _contributions(
     report: Report, truth: Overfitting[Any], tail: Mapping[Fraction, Mapping[str, Any]]
 ) -> dict[Fraction, dict[str, Mapping[str, bounds.Contribution] | Unavailable]]:
-    if "selection" not in truth.quantities:
-        return {}
     split_up = partial(bounds.contributions, truth=truth)
     return {
         eps: {
