@@ -141,7 +141,7 @@ class _Run:
 
     def _solve(self, allowance: float) -> bool:
         def attempt() -> tuple[str, ExactLaw]:
-            engine, plan = choose_plan(self.task, list(ENGINES))
+            engine, plan = choose_plan(self.task, ENGINES)
             return engine, plan.run()
 
         if solved := self._step(attempt, allowance):

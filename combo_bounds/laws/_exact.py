@@ -87,7 +87,7 @@ def exact(
     split = Split.of(object_count(family), train_size)
     needs_shares = quantities is not None and "selection" in wanted
 
-    def from_the_matrix(engines: list[str]) -> Overfitting[Fraction]:
+    def from_the_matrix(engines: Mapping[str, Engine]) -> Overfitting[Fraction]:
         task = Task(as_matrix(family), split, method, wanted, workers, memory)
         try:
             chosen, plan = choose_plan(task, engines)
@@ -95,7 +95,7 @@ def exact(
             if needs_shares or "sweep" not in engines or not can_be_halved(task):
                 raise
             try:
-                chosen, plan = choose_plan(task, ["sweep"], {"sweep": plan_two_sweeps})
+                chosen, plan = choose_plan(task, {"sweep": plan_two_sweeps})
             except OutOfReach:
                 raise refusal from None
         try:
@@ -113,28 +113,26 @@ def exact(
             with share(0.5), suppress(LimitError):
                 law = formula_law(family, split, method)
         if law is None:
-            return from_the_matrix([engine] if engine else list(ENGINES))
+            return from_the_matrix({engine: ENGINES[engine]} if engine else ENGINES)
         if engine is None and "selection" in wanted:  # only the matrix has the shares
             with metered(_SHARES_WORTH_SECONDS), suppress(LimitError):
                 is_small = len(as_matrix(family)) <= _SHARES_WORTH_ALGORITHMS
-                return from_the_matrix(list(ENGINES) if is_small else ["criterion"])
+                return from_the_matrix(ENGINES if is_small else {"criterion": plan_criterion})
     known = tuple(quantity for quantity in wanted if quantity != "selection")
     return Overfitting("exact", FORMULA, method, split.train, known, law)
 
 
-def choose_plan(
-    task: Task, engines: list[str], planners: Mapping[str, Engine] = ENGINES
-) -> tuple[str, Plan]:
+def choose_plan(task: Task, engines: Mapping[str, Engine]) -> tuple[str, Plan]:
     """The cheapest plan within the limits, or ``OutOfReach`` with each engine's reason."""
     best: tuple[str, Plan] | None = None
     best_seconds, refusals, allowed = math.inf, [], remaining()
-    for name in engines:
+    for name, planner in engines.items():
         try:
             ceiling = min(best_seconds, remaining(task.workers.jobs))
             part = 0.5 if name == "criterion" and len(engines) > 1 else 1.0
             # With a plan in hand, the search for a better one is worth only a part of its cost.
             with metered(0.2 + best_seconds / 10) if best else share(part):
-                plan = planners[name](task, ceiling)
+                plan = planner(task, ceiling)
         except (NoPlan, LimitError) as reason:
             refusals.append(f"{name}: {reason}")
             continue
